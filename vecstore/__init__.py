@@ -1,0 +1,1 @@
+"""Word meaning over time, inside Postgres."""

@@ -1,0 +1,10 @@
+"""What vecstore refuses past. docs/ingest.md lists these."""
+
+DOCUMENT_BYTES = 100_000_000
+# A term is an index key, and Postgres caps those at about 2,700 bytes.
+TERM_BYTES = 2_000
+# Ids, facets, epoch labels and corpus names.
+NAME_BYTES = 1_000
+# A row must fit in one Postgres page.
+DIMENSIONS = 1_024
+WINDOW = 50
