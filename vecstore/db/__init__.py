@@ -1,0 +1,1 @@
+"""Reaching Postgres: connections, the embedded server, upgrades and grants."""

@@ -1,0 +1,18 @@
+-- Note who may do what, before a revision or a changed definition drops a view or a function.
+DO $save_grants$
+BEGIN
+    EXECUTE format($query$
+        SELECT set_config('vecstore_upgrade.grants', coalesce(jsonb_agg(saved), '[]')::text, true)
+        FROM (
+            SELECT o.oid, o.kind, o.name, o.owner, held.column_name, g.grantee, g.privilege_type, g.is_grantable
+            FROM (%s) o,
+                 LATERAL (SELECT NULL::name, o.acl
+                          UNION ALL
+                          SELECT attname, attacl FROM pg_attribute WHERE o.kind = 'VIEW' AND attrelid = o.oid
+                 ) held (column_name, acl),
+                 aclexplode(held.acl) g
+            WHERE o.identity IN (SELECT unnest(objects) FROM vecstore._definitions)
+        ) saved
+    $query$, current_setting('vecstore_upgrade.objects'));
+END
+$save_grants$

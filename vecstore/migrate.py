@@ -1,0 +1,20 @@
+"""For an application that has Alembic migrations of its own."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from vecstore.db.grants import grant
+from vecstore.db.schema import SCHEMA
+from vecstore.db.upgrade import upgrade, upgrade_script
+
+__all__ = ["grant", "include_name", "include_object", "upgrade", "upgrade_script"]
+
+
+def include_name(name: str | None, type_: str, parent_names: Mapping[Any, str | None]) -> bool:
+    """For `context.configure`: keeps autogenerate from reading the vecstore schema."""
+    return (name if type_ == "schema" else parent_names.get("schema_name")) != SCHEMA
+
+
+def include_object(item: Any, name: str | None, type_: str, reflected: bool, compare_to: Any) -> bool:
+    """The same, and also hides vecstore's models when they are in the host's metadata."""
+    return getattr(getattr(item, "table", item), "schema", None) != SCHEMA
