@@ -1,0 +1,1 @@
+"""Files, streams and tables in; Arrow tables of dated documents out. Knows no database."""

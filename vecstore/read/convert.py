@@ -1,0 +1,160 @@
+"""Batches of raw records to tables of checked documents."""
+
+import pickle
+import tempfile
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pyarrow as pa
+
+from vecstore.read import arrays
+from vecstore.read.batch import Batch, show
+from vecstore.read.cells import Faults, to_strings
+from vecstore.read.date_column import UNREADABLE, DateColumn, UnsettledOrder
+from vecstore.read.epochs import epoch_starts
+from vecstore.read.identity import Repeats, digests
+from vecstore.read.options import ReadOptions
+from vecstore.read.rejects import Reject
+from vecstore.read.schema import DOCUMENT_SCHEMA, Precision
+
+
+class Converter:
+    """Converts the batches of one file, which share an order of day and month and a count of repeats."""
+
+    def __init__(self, options: ReadOptions, epoch: str, timezone: str, reject: Reject) -> None:
+        self.epoch = epoch
+        self.timezone = timezone
+        self.reject = reject
+        self.dates = DateColumn(options.date_format)
+        self.repeats = Repeats()
+
+    def tables(self, batches: Iterable[Batch]) -> Iterator[pa.Table]:
+        remaining = iter(batches)
+        for batch in remaining:
+            try:
+                table = self.table(batch)
+            except UnsettledOrder:
+                yield from map(self.table, self._once_settled(batch, remaining))
+            else:
+                yield table
+
+    def table(self, batch: Batch) -> pa.Table:
+        count = len(batch.lines)
+        faults: Faults = {}
+        columns = {role: to_strings(cells, role, faults) for role, cells in batch.columns.items()}
+        blank = [
+            row
+            for row in np.flatnonzero(arrays.sizes(columns["date"]) == 0).tolist()
+            if row not in faults and not any(column[row].as_py().strip() for column in columns.values())
+        ]
+        dates = columns.pop("date")
+        columns |= _labels(dates, faults) if self.epoch == "label" else self._moments(batch, dates, faults)
+        if "id" in columns:
+            for row in np.flatnonzero(arrays.sizes(columns["id"]) == 0).tolist():
+                faults.setdefault(row, ("the id is empty", "Fill it in, or ignore the ids with --no-id."))
+        if "facet" not in columns:
+            columns["facet"] = _repeated("", count).dictionary_decode()
+        columns["line"] = arrays.from_numpy(batch.lines, pa.int64())
+        columns["source"] = _repeated(batch.source, count)
+
+        bad = [batch.bad_record(row, *faults[row]) for row in sorted(faults.keys() - blank)]
+        for record in sorted(batch.unreadable + bad, key=lambda record: record.line):
+            self.reject(record)
+        if faults:
+            kept = np.delete(np.arange(count), list(faults))
+            columns = {name: arrays.take(column, kept) for name, column in columns.items()}
+        return self._identified(columns)
+
+    def settle_order(self, batch: Batch) -> bool:
+        """Look only at a batch's dates. True once the order of day and month is known."""
+        try:
+            self.dates.parse(batch, to_strings(batch.columns["date"], "date", {}))
+        except UnsettledOrder:
+            return False
+        return self.dates.day_first is not None
+
+    def needs_order(self, batch: Batch) -> bool:
+        """Whether any date could have been written day first or month first."""
+        if self.epoch == "label":
+            return False
+        probe = DateColumn(self.dates.date_format)
+        try:
+            probe.parse(batch, to_strings(batch.columns["date"], "date", {}))
+        except UnsettledOrder:
+            return True
+        return probe.day_first is not None
+
+    def _once_settled(self, first: Batch, later: Iterator[Batch]) -> Iterator[Batch]:
+        """Hold batches on disk until a date settles the order, since a pipe cannot be read twice."""
+        with tempfile.TemporaryFile() as spool:
+            held = 0
+            for batch in later:
+                if isinstance(batch.records, list):
+                    # A caller's records may hold anything, and not everything pickles.
+                    batch.records = [show(record).encode(errors="replace") for record in batch.records]
+                pickle.dump(batch, spool)
+                held += 1
+                if self.settle_order(batch):
+                    break
+            yield first
+            spool.seek(0)
+            for _ in range(held):
+                yield pickle.load(spool)
+
+    def _moments(self, batch: Batch, dates: pa.Array, faults: Faults) -> dict[str, pa.Array]:
+        moments, precisions = self.dates.parse(batch, dates)
+        moment = arrays.from_numpy(moments, pa.timestamp("us"))
+        precision = arrays.from_numpy(precisions, pa.int8())
+        starts = epoch_starts(moment, precision, self.epoch, self.timezone)
+        for row in np.flatnonzero(arrays.to_numpy(starts.is_null(), np.uint8)).tolist():
+            faults.setdefault(row, self._date_fault(dates[row].as_py(), precisions[row]))
+        return {"moment": moment, "precision": precision, "starts": starts}
+
+    def _date_fault(self, text: str, precision: int) -> tuple[str, str | None]:
+        if not text:
+            return "the date is empty", None
+        if precision != UNREADABLE:
+            return (
+                f"the date {text!r} is a {Precision(precision).name.lower()}, "
+                f"which does not fall within one {self.epoch}",
+                "Give a finer date, or use a corpus with a coarser --epoch.",
+            )
+        if self.dates.date_format:
+            return f"the date {text[:80]!r} does not match --date-format {self.dates.date_format!r}", None
+        return (
+            f"cannot read the date {text[:80]!r}",
+            "Write it like 1990-05-31, or pass --date-format, such as '%d/%m/%y'. For names, use --epoch label.",
+        )
+
+    def _identified(self, columns: dict[str, pa.Array]) -> pa.Table:
+        count = len(columns["text"])
+        if count:
+            when = columns["label" if self.epoch == "label" else "moment"]
+            columns["digest"] = digests(when, columns["facet"], columns["text"])
+            if "id" not in columns:
+                columns["id"] = self.repeats.ids(columns["digest"])
+        fields = [
+            columns[field.name].cast(field.type) if field.name in columns else pa.nulls(count, field.type)
+            for field in DOCUMENT_SCHEMA
+        ]
+        return pa.Table.from_arrays(fields, schema=DOCUMENT_SCHEMA)
+
+
+def _labels(labels: pa.Array, faults: Faults) -> dict[str, pa.Array]:
+    for row, label in enumerate(labels.to_pylist()):
+        if not label:
+            faults.setdefault(
+                row, ("the label is empty", "With --epoch label, the date column names the epoch.")
+            )
+        elif label == "all" or "@" in label:
+            hint = "In a period, 'all' means every epoch and '@' starts a facet. Rename it."
+            faults.setdefault(row, (f"{label!r} cannot be a label", hint))
+    return {"label": labels}
+
+
+def _repeated(values: str | list[str], count: int) -> pa.Array:
+    """A dictionary array of one value for all rows, or of one for each."""
+    if isinstance(values, list):
+        return arrays.from_strings(values).dictionary_encode()
+    zeros = arrays.from_numpy(np.zeros(count, np.int32), pa.int32())
+    return pa.DictionaryArray.from_arrays(zeros, arrays.from_strings([values]))

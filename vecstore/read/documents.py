@@ -1,0 +1,99 @@
+"""Any source as a stream of document tables."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from vecstore.errors import InputError
+from vecstore.read import arrays
+from vecstore.read.batch import Batch
+from vecstore.read.convert import Converter
+from vecstore.read.files import File, find_files
+from vecstore.read.formats import read_file
+from vecstore.read.mappings import read_mappings
+from vecstore.read.options import ReadOptions
+from vecstore.read.parts import Part, is_paths, read_span
+from vecstore.read.rejects import Reject
+from vecstore.read.tables import read_arrow, read_pandas
+from vecstore.read.text_files import read_text_files
+
+TABLE_BYTES = 16 << 20
+TABLE_ROWS = 100_000
+
+
+def read_documents(
+    source: Any, options: ReadOptions, *, epoch: str, timezone: str, reject: Reject
+) -> Iterator[pa.Table]:
+    """Tables of DOCUMENT_SCHEMA, in the order of the input. None is empty, and each column is one chunk.
+
+    `source` is a path, glob, folder or "-", or a list of them; a Part; a mapping or an iterable of them;
+    or a pandas, polars or Arrow table. A bad record goes to `reject`; a bad file raises InputError.
+    """
+    new_converter = partial(Converter, options, epoch, timezone, reject)
+    if isinstance(source, Part) and source.span:
+        tables = _span_tables(source, source.span, options, new_converter())
+    elif isinstance(source, Part):
+        tables = _file_tables(source.files, options, epoch, new_converter)
+    elif is_paths(source):
+        tables = _file_tables(find_files(source, options), options, epoch, new_converter)
+    else:
+        tables = new_converter().tables(_read_objects(source, options))
+    return regrouped(tables)
+
+
+def regrouped(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    """Join small tables and cut large ones, up to TABLE_BYTES of text and TABLE_ROWS."""
+    held: list[pa.Table] = []
+    size = rows = 0
+    for table in tables:
+        while len(table):
+            ends = arrays.sizes(table["text"].chunk(0))[: TABLE_ROWS - rows].cumsum()
+            fitting = max(int(np.searchsorted(ends, TABLE_BYTES - size, "right")), 0 if held else 1)
+            if fitting:
+                held.append(table.slice(0, fitting))
+                size, rows, table = size + int(ends[fitting - 1]), rows + fitting, table.slice(fitting)
+            if len(table):
+                yield pa.concat_tables(held).combine_chunks()
+                held, size, rows = [], 0, 0
+    if held:
+        yield pa.concat_tables(held).combine_chunks()
+
+
+def _read_objects(source: Any, options: ReadOptions) -> Iterator[Batch]:
+    pandas = sys.modules.get("pandas")
+    if pandas and isinstance(source, pandas.DataFrame):
+        return read_pandas(source, options, "records")
+    if hasattr(source, "__arrow_c_stream__"):
+        return read_arrow(source, options, "records")
+    if not isinstance(source, Iterable):
+        raise InputError(
+            f"cannot read documents from a {type(source).__name__}", "Pass paths, mappings or a table."
+        )
+    return read_mappings([source] if isinstance(source, Mapping) else source, options, "records")
+
+
+def _file_tables(
+    files: Iterable[File], options: ReadOptions, epoch: str, new_converter: Callable[[], Converter]
+) -> Iterator[pa.Table]:
+    for are_documents, group in groupby(files, lambda file: file.format == "txt" and not options.lines):
+        if are_documents:
+            for batch in read_text_files(group, options, epoch):
+                yield new_converter().table(batch)
+        else:
+            for file in group:
+                yield from new_converter().tables(read_file(file, options, epoch))
+
+
+def _span_tables(part: Part, span: range, options: ReadOptions, converter: Converter) -> Iterator[pa.Table]:
+    """The order of day and month is the whole file's, so a span that needs it reads from the file's start."""
+    asked = False
+    for batch in read_span(part, span, options):
+        if not asked and converter.needs_order(batch):
+            asked = True
+            any(map(converter.settle_order, read_file(part.files[0], options, converter.epoch)))
+        yield converter.table(batch)

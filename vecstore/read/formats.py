@@ -1,0 +1,61 @@
+"""The reader for each kind of file."""
+
+import io
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from vecstore.read.batch import Batch
+from vecstore.read.csv_files import read_csv
+from vecstore.read.files import File
+from vecstore.read.json_files import json_values, read_json_lines
+from vecstore.read.mappings import read_mappings
+from vecstore.read.options import ReadOptions
+from vecstore.read.streams import file_chunks, line_blocks, opened, utf8_chunks
+from vecstore.read.tables import read_parquet
+from vecstore.read.text_files import read_lines
+
+
+def read_file(file: File, options: ReadOptions, epoch: str) -> Iterator[Batch]:
+    if file.format not in ("parquet", "xlsx"):
+        yield from read_chunks(file_chunks(file.path, file.name), file, options, epoch)
+        return
+    with opened(file.path, file.name) as stream:
+        # Both formats are read from their end.
+        whole = (
+            stream
+            if isinstance(stream, io.BufferedReader) and stream.seekable()
+            else io.BytesIO(stream.read())
+        )
+        if file.format == "parquet":
+            yield from read_parquet(whole, options, file.name)
+        else:
+            from vecstore.read.spreadsheets import read_workbook
+
+            yield from read_workbook(whole, options, file.name)
+
+
+def read_chunks(chunks: Iterable[bytes], file: File, options: ReadOptions, epoch: str) -> Iterator[Batch]:
+    """The formats that are text, from a file or from a pipe as it arrives."""
+    chunks = utf8_chunks(chunks, file.name, options.encoding)
+    start = b""
+    for chunk in chunks:
+        start += chunk
+        if start.lstrip()[1:]:
+            break
+    chunks = chain([start], chunks)
+    layout = file.format if file.format in ("csv", "txt") else _layout(start.lstrip(), file)
+    if layout == "txt":
+        return read_lines(line_blocks(chunks, file.name), file, options, epoch)
+    if layout == "csv":
+        return read_csv(line_blocks(chunks, file.name), options, file.name)
+    if layout == "jsonl":
+        return read_json_lines(line_blocks(chunks, file.name), options, file.name)
+    return read_mappings(json_values(chunks, file.name, in_array=layout == "array"), options, file.name)
+
+
+def _layout(start: bytes, file: File) -> str:
+    if start.startswith(b"["):
+        return "array" if file.format != "jsonl" or start[1:].lstrip()[:1] in b"{]" else "jsonl"
+    if start.startswith((b"{\n", b"{\r")):
+        return "indented objects"
+    return "jsonl" if file.format or start.startswith(b"{") else "csv"

@@ -1,0 +1,76 @@
+"""Records that are mappings: Python's own, and decoded JSON objects."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from vecstore.read.batch import BATCH_BYTES, BATCH_ROWS, Batch, show
+from vecstore.read.columns import find_columns, fold, wanted_names
+from vecstore.read.options import ReadOptions
+from vecstore.read.rejects import BadRecord
+
+# The keys of this many records, at the start, are taken for the columns.
+SAMPLE_RECORDS = 1_000
+
+
+def find_keys(sample: Iterable[object], options: ReadOptions, source: str) -> dict[str, Any] | None:
+    """The key of each role, or None if the sample has no keys at all."""
+    keys = list(dict.fromkeys(key for record in sample if isinstance(record, Mapping) for key in record))
+    if not keys:
+        return None
+    # Records may spell one key in several ways. Keep one spelling, by preference the one asked for.
+    names = wanted_names(options).values()
+    spellings = {fold(key): key for key in reversed(keys)} | {fold(key): key for key in keys if key in names}
+    keys = [key for key in keys if spellings[fold(key)] == key]
+    return {role: keys[position] for role, position in find_columns(keys, options, source).items()}
+
+
+def mapping_batch(records: Iterable[tuple[int, object]], keys: dict[str, Any] | None, source: str) -> Batch:
+    """A batch of numbered records."""
+    keys = {"text": "text", "date": "date", "facet": "facet"} | (keys or {})
+    lines, rows, unreadable = [], [], []
+    for line, record in records:
+        if not isinstance(record, dict | Mapping):
+            cause = f"the record is a {type(record).__name__}, not an object with named fields"
+            unreadable.append(BadRecord(source, line, cause, None, show(record)))
+        elif keys["text"] in record or fold(keys["text"]) in map(fold, record):
+            lines.append(line)
+            rows.append(record)
+        elif record:
+            cause = f"the record has no {keys['text']!r}"
+            unreadable.append(
+                BadRecord(source, line, cause, "Name the text field with --text.", show(record))
+            )
+    columns = {role: _column(rows, key) for role, key in keys.items()}
+    return Batch(source, np.array(lines, np.int64), columns, rows, unreadable)
+
+
+def read_mappings(records: Iterable[object], options: ReadOptions, source: str) -> Iterator[Batch]:
+    keys = None
+    for group in _groups(records):
+        keys = keys or find_keys((record for _, record in group[:SAMPLE_RECORDS]), options, source)
+        yield mapping_batch(group, keys, source)
+
+
+def _groups(records: Iterable[object]) -> Iterator[list[tuple[int, object]]]:
+    group: list[tuple[int, object]] = []
+    size = 0
+    for number, record in enumerate(records, 1):
+        if isinstance(record, dict | Mapping):
+            # A generator may hand over one dict again and again.
+            record = dict(record)
+            size += sum([len(value) for value in record.values() if isinstance(value, (str, bytes))])
+        group.append((number, record))
+        if size >= BATCH_BYTES or len(group) == BATCH_ROWS:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
+
+
+def _column(rows: list[Mapping[Any, Any]], key: object) -> list[Any]:
+    spellings = [other for other in set().union(*rows) if other != key and fold(other) == fold(key)]
+    if not spellings:
+        return [row.get(key, "") for row in rows]
+    return [next((row[each] for each in (key, *spellings) if each in row), "") for row in rows]

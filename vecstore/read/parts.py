@@ -1,0 +1,140 @@
+"""Input cut into parts that separate workers can read."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeGuard
+
+from vecstore.errors import ArgumentError, InputError
+from vecstore.read.batch import Batch
+from vecstore.read.columns import find_columns
+from vecstore.read.files import File, Paths, find_files
+from vecstore.read.json_files import json_keys, read_json_lines
+from vecstore.read.options import ReadOptions
+from vecstore.read.streams import (
+    DECOMPRESSORS,
+    count_lines,
+    file_chunks,
+    line_blocks,
+    opened,
+    unix_lines,
+    utf8_chunks,
+)
+from vecstore.read.tables import open_parquet, read_parquet
+
+_TYPICAL_COMPRESSION = 4
+
+
+@dataclass(frozen=True)
+class Part:
+    """Whole files, or a span of one: bytes of JSON Lines, or row groups of Parquet."""
+
+    files: tuple[File, ...]
+    size: int
+    span: range | None = None
+    first_line: int = 1
+    keys: dict[str, str] | None = None
+
+
+def split_parts(paths: Paths, options: ReadOptions, part_bytes: int = 64 << 20) -> list[Part]:
+    """Parts that together give the documents of `paths`, in order.
+
+    A file without ids stays whole, because its repeats are numbered from its start.
+    """
+    parts: list[Part] = []
+    small: list[File] = []
+    small_size = 0
+    for file in find_files(paths, options):
+        if file.path is None or not file.path.is_file():
+            raise ArgumentError(
+                f"workers cannot read {file.name}", "Save it to a file that they all can reach."
+            )
+        size = _size(file)
+        if small and small_size + size > part_bytes:
+            parts.append(Part(tuple(small), small_size))
+            small, small_size = [], 0
+        if size > part_bytes and (spans := list(_spans(file, options, part_bytes))):
+            parts += spans
+        else:
+            small.append(file)
+            small_size += size
+    return [*parts, Part(tuple(small), small_size)] if small else parts
+
+
+def read_span(part: Part, span: range, options: ReadOptions) -> Iterator[Batch]:
+    (file,) = part.files
+    if file.format == "parquet":
+        with opened(file.path, file.name) as stream:
+            yield from read_parquet(stream, options, file.name, span)
+    else:
+        chunks = file_chunks(file.path, file.name, span.start, span.stop)
+        blocks = line_blocks(
+            chunks if span.start else utf8_chunks(chunks, file.name, None), file.name, part.first_line
+        )
+        yield from read_json_lines(blocks, options, file.name, part.keys)
+
+
+def total_bytes(source: Any) -> int | None:
+    """Roughly how much there is to read, or None if that is unknown."""
+    if isinstance(source, Part):
+        return source.size
+    if not is_paths(source):
+        return getattr(source, "nbytes", None)
+    try:
+        files = find_files(source, ReadOptions(no_id=True))
+    except InputError:
+        return None
+    return sum(map(_size, files)) if all(file.path and file.path.is_file() for file in files) else None
+
+
+def is_paths(source: object) -> TypeGuard[Paths]:
+    items = source if isinstance(source, Sequence) and not isinstance(source, str) else [source]
+    return all(isinstance(item, str | os.PathLike) for item in items)
+
+
+def _size(file: File) -> int:
+    size = file.path.stat().st_size if file.path else 0
+    return size * _TYPICAL_COMPRESSION if _is_compressed(file) else size
+
+
+def _is_compressed(file: File) -> bool:
+    return file.path is not None and file.path.suffix.lower() in DECOMPRESSORS
+
+
+def _spans(file: File, options: ReadOptions, part_bytes: int) -> Iterator[Part]:
+    if _is_compressed(file):
+        return
+    if file.format == "parquet":
+        yield from _row_groups(file, options, part_bytes)
+    elif file.format == "jsonl" and not options.encoding:
+        yield from _byte_ranges(file, options, part_bytes)
+
+
+def _row_groups(file: File, options: ReadOptions, part_bytes: int) -> Iterator[Part]:
+    with opened(file.path, file.name) as stream:
+        parquet = open_parquet(stream, file.name)
+        if "id" not in find_columns(parquet.schema_arrow.names, options, file.name):
+            return
+        start = size = 0
+        for stop in range(1, parquet.num_row_groups + 1):
+            size += parquet.metadata.row_group(stop - 1).total_byte_size
+            if size >= part_bytes or stop == parquet.num_row_groups:
+                yield Part((file,), size, range(start, stop))
+                start, size = stop, 0
+
+
+def _byte_ranges(file: File, options: ReadOptions, part_bytes: int) -> Iterator[Part]:
+    """Passes over the file once, to count the lines before each range."""
+    first = next(
+        line_blocks(utf8_chunks(file_chunks(file.path, file.name), file.name, None), file.name), None
+    )
+    is_lines = first and first.data.lstrip()[:1] == b"{" and first.data.lstrip()[:2] != b"{\n"
+    keys = json_keys(first, options, file.name) if first and is_lines else None
+    if not keys or "id" not in keys:
+        return
+    with opened(file.path, file.name) as stream:
+        start, line = 0, 1
+        while data := stream.read(part_bytes) + stream.readline():
+            yield Part((file,), len(data), range(start, start + len(data)), line, keys)
+            start += len(data)
+            line += count_lines(unix_lines(data))

@@ -1,0 +1,103 @@
+"""Typed tables: Arrow, polars, pandas and Parquet."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import pyarrow as pa
+
+from vecstore.errors import InputError
+from vecstore.read import arrays
+from vecstore.read.batch import BATCH_BYTES, BATCH_ROWS, Batch, numbered
+from vecstore.read.columns import find_columns
+from vecstore.read.options import ReadOptions
+
+
+def read_arrow(table: Any, options: ReadOptions, source: str) -> Iterator[Batch]:
+    """Anything that exports an Arrow stream."""
+    reader = pa.RecordBatchReader.from_stream(table)
+    if reader.schema.names:
+        yield from _batches(reader, find_columns(reader.schema.names, options, source), source, 1)
+
+
+def read_pandas(frame: Any, options: ReadOptions, source: str) -> Iterator[Batch]:
+    """By way of Python values, since Arrow refuses a column of mixed types."""
+    if not len(frame):
+        return
+    if levels := [name for name in frame.index.names if name is not None and name not in frame.columns]:
+        frame = frame.reset_index(levels)
+    positions = find_columns(frame.columns, options, source)
+    sample = frame.iloc[:: len(frame) // 100 + 1, positions["text"]]
+    step = _rows_per_batch(len(sample), sum(len(str(text)) for text in sample))
+    for start in range(0, len(frame), step):
+        rows = frame.iloc[start : start + step]
+        columns = {role: rows.iloc[:, position].tolist() for role, position in positions.items()}
+        yield Batch(source, numbered(start + 1, len(rows)), columns)
+
+
+def open_parquet(file: Any, source: str) -> Any:
+    import pyarrow.parquet
+
+    try:
+        return pyarrow.parquet.ParquetFile(file, buffer_size=BATCH_BYTES, pre_buffer=False)
+    except pa.ArrowInvalid as error:
+        raise InputError(f"{source}: not a whole Parquet file ({error})") from error
+
+
+def read_parquet(
+    file: Any, options: ReadOptions, source: str, groups: range | None = None
+) -> Iterator[Batch]:
+    parquet = open_parquet(file, source)
+    header = parquet.schema_arrow.names
+    names = {role: header[position] for role, position in find_columns(header, options, source).items()}
+    line = 1
+    for index in range(parquet.num_row_groups):
+        group = parquet.metadata.row_group(index)
+        if groups is None or index in groups:
+            step = _rows_per_batch(group.num_rows, group.total_byte_size)
+            batches = parquet.iter_batches(step, [index], list(set(names.values())), use_threads=False)
+            try:
+                yield from _batches(batches, names, source, line)
+            except pa.ArrowException as error:
+                raise InputError(f"{source}: the Parquet file is damaged ({error})") from error
+        line += group.num_rows
+
+
+def _rows_per_batch(rows: int, size: int) -> int:
+    return max(1, min(BATCH_ROWS, rows * BATCH_BYTES // max(size, 1)))
+
+
+def _batches(
+    batches: Iterable[pa.RecordBatch], keys: dict[str, Any], source: str, line: int
+) -> Iterator[Batch]:
+    for batch in batches:
+        step = _rows_per_batch(len(batch), batch.column(keys["text"]).get_total_buffer_size())
+        for start in range(0, len(batch), step):
+            rows = batch.slice(start, step)
+            try:
+                columns = {role: _cells(rows.column(key)) for role, key in keys.items()}
+            except OverflowError as error:
+                raise InputError(
+                    f"{source}: a date from row {line} on is outside the years 1 to 9999"
+                ) from error
+            yield Batch(source, numbered(line, len(rows)), columns)
+            line += len(rows)
+
+
+def _cells(column: pa.Array) -> Any:
+    """Valid strings stay in Arrow. Other values take the same path as Python's."""
+    if pa.types.is_dictionary(column.type):
+        column = column.dictionary.cast(_plain(column.type.value_type)).take(column.indices)
+    column = column.cast(_plain(column.type), safe=False)
+    if column.type != pa.large_string():
+        return column.to_pylist()
+    try:
+        column.validate(full=True)
+    except pa.ArrowInvalid:
+        return column.cast(pa.large_binary()).to_pylist()
+    return column.fill_null(arrays.from_strings([""])[0])
+
+
+def _plain(kind: pa.DataType) -> pa.DataType:
+    if pa.types.is_timestamp(kind):
+        return pa.timestamp("us", kind.tz and "UTC")
+    return pa.large_string() if kind in (pa.string(), pa.string_view()) or pa.types.is_integer(kind) else kind
