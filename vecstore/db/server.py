@@ -34,11 +34,13 @@ class Server:
     def start(self, port: int | None = None) -> None:
         """Return once the server accepts connections. `port` applies only if it has to be started."""
         with self.lock:
+            # Asking for the URL also puts back the shortcut that it may go through.
+            url = self.home.url("postgres")
             if not self.home.data.exists():
                 self._initialize()
             with open_folder(self.home.data) as handle:
                 for _ in self._until_vacant(handle):
-                    if pq.PGconn.ping(self.home.url("postgres").encode()) == pq.Ping.OK:
+                    if pq.PGconn.ping(url.encode()) == pq.Ping.OK:
                         return
                 self._launch(handle, port)
 

@@ -60,7 +60,7 @@ def _engine(target: str | Engine | None) -> Engine:
     if not isinstance(target, str | None):
         raise ArgumentError(
             f"cannot upgrade through a {type(target).__name__}",
-            "Pass a URL, or a SQLAlchemy Engine or Connection. For a script, run `vecstore db upgrade --sql`.",
+            "Pass a URL or a SQLAlchemy Engine or Connection. Offline, run `vecstore db upgrade --sql`.",
         )
     url = resolve_url(target)
     return create_engine("postgresql+psycopg://", creator=lambda: connect(url), poolclass=NullPool)
