@@ -264,3 +264,12 @@ def test_hosts_autogenerate_sees_only_its_own_tables(url, filters):
         context = MigrationContext.configure(connection, opts={"include_schemas": True, **filters})
         changes = compare_metadata(context, sqlalchemy.MetaData())
     assert [(action, table.name) for action, table in changes] == [("remove_table", "stray")]
+
+
+def test_a_restored_dump_is_current_and_can_be_upgraded(blank):
+    original, restored = blank(), blank()
+    upgrade(original)
+    subprocess.run([find_program("psql"), "-Xq", restored], input=dump(original), text=True, check=True)
+    open_connection(restored).close()
+    upgrade(restored)
+    assert dump(restored) == dump(original)
