@@ -123,7 +123,7 @@ class Converter:
             return f"the date {text[:80]!r} does not match --date-format {self.dates.date_format!r}", None
         return (
             f"cannot read the date {text[:80]!r}",
-            "Write it like 1990-05-31, or pass --date-format, such as '%d/%m/%y'. For names, use --epoch label.",
+            "Write 1990-05-31, or pass a --date-format such as '%d/%m/%y'. For names, use --epoch label.",
         )
 
     def _identified(self, columns: dict[str, pa.Array]) -> pa.Table:

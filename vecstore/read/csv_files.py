@@ -17,7 +17,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from vecstore.read import arrays
-from vecstore.read.batch import Batch, numbered, show
+from vecstore.read.batch import BATCH_BYTES, Batch, numbered, show
 from vecstore.read.columns import HEADER_ROWS, find_columns, is_header
 from vecstore.read.options import ReadOptions
 from vecstore.read.rejects import BadRecord
@@ -32,6 +32,7 @@ class _Header:
     cells: list[str]
     separator: str
     last_line: int
+    padded: bool  # a space follows every separator
 
 
 def read_csv(blocks: Iterable[Block], options: ReadOptions, source: str) -> Iterator[Batch]:
@@ -59,7 +60,9 @@ def _likeliest_header(top: bytes, options: ReadOptions) -> _Header | None:
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         with suppress(csv.Error):
             for cells in islice((row for row in reader if "".join(row).strip()), HEADER_ROWS):
-                rows.append(_Header(cells, separator, reader.line_num))
+                line = lines[reader.line_num - 1]
+                padded = line.count(f"{separator} ") == line.count(separator)
+                rows.append(_Header(cells, separator, reader.line_num, padded))
                 if is_header(cells, options):
                     break
     named = [row for row in rows if is_header(row.cells, options)]
@@ -73,7 +76,7 @@ class _Parser:
         self.header = header
         self.positions = positions
         self.source = source
-        self.pending = b""
+        self.pending = bytearray()  # a record whose quote is still open
         self.line = header.last_line + 1
         separator = re.escape(header.separator)
         opening = rf'(?<![^{separator}\n])"[^"]*+(?:""[^"]*+)*+'
@@ -82,9 +85,17 @@ class _Parser:
         fields = rf'(?:[^"\n]++|{opening}"(?= *[{separator}\n])|{quotation}|(?<=[^{separator}\n])")*+'
         self.record_or_rest = re.compile(rf"({fields}\n)|(?s:.+)".encode())
         self.unfinished = re.compile(f"{fields}{opening}".encode())
+        self.padding = re.compile(rf'(?<![^{separator}\n]) *+("[^"]*+(?:""[^"]*+)*+"?)?'.encode())
 
     def feed(self, data: bytes, *, last: bool = False) -> Iterator[Batch]:
-        data, start = self.pending + data, 0
+        # Only an unpaired quote can end the open field, so a book is not scanned anew for each block.
+        long = BATCH_BYTES < len(self.pending) < RECORD_BYTES
+        if long and not last and b'"' not in data.replace(b'""', b""):
+            self.pending += data
+            return
+        data, start = b"".join((self.pending, data)), 0
+        if self.header.padded:
+            data = self.padding.sub(rb"\1", data)
         while start < len(data):
             records = self.record_or_rest.findall(data, start)
             if not records[-1]:
@@ -103,7 +114,7 @@ class _Parser:
             yield Batch(self.source, numbered(0, 0), {role: [] for role in self.positions}, None, [bad])
             self.line += 1
             start = end
-        self.pending = data[start:]
+        self.pending = bytearray(data[start:])
 
     def _batch(self, records: list[bytes], data: bytes) -> Batch:
         line_count = count_lines(data)

@@ -25,9 +25,11 @@ _NAME = rf"(?P<month>{'|'.join(_MONTHS)})\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _CLOCK = (
-    r"(?:(?:t|,? | at )(?P<hour>\d\d?)(?::?(?P<minute>\d\d)(?::?(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?)?"
+    r"(?:(?:t|,? | at )(?P<hour>\d\d?)"
+    r"(?::?(?P<minute>\d\d)(?::?(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?)?"
     rf" ?(?:(?P<half>[ap])\.?m\.?)? ?(?P<zone>{'|'.join(_ZONES)})?"
-    r"(?:(?P<sign>[+-])(?P<hours>\d\d?)(?::?(?P<minutes>[0-5]\d)(?::(?P<seconds>\d\d))?)?)?(?: \([a-z ]+\))?)?"
+    r"(?:(?P<sign>[+-])(?P<hours>\d\d?)(?::?(?P<minutes>[0-5]\d)(?::(?P<seconds>\d\d))?)?)?"
+    r"(?: \([a-z ]+\))?)?"
 )
 _FORMS = [
     (re.compile(pattern), precision)
@@ -132,6 +134,8 @@ def _formatted(text: str, date_format: str) -> Reading:
     if date_format == "%s":
         return Reading(_microseconds(UNIX_EPOCH + timedelta(seconds=float(text))), Precision.INSTANT)
     used = set(re.findall("%(.)", date_format))
+    if not used & set("YyGcx"):
+        raise ValueError("strptime would take the year for 1900")
     precision = next((p for letters, p in _DIRECTIVES if used & set(letters)), Precision.YEAR)
     moment = datetime.strptime(text, date_format)
     if precision == Precision.INSTANT and moment.tzinfo is None and not re.search("UTC|GMT", text.upper()):

@@ -45,9 +45,9 @@ class _RegularDecoder:
         names = {key: role for role, key in keys.items()}
         fields: list[Any] = [(name, Any) for name in names.values()]
         self.fields = {role: names[key] for role, key in keys.items()}
+        self.fields.setdefault("facet", names.get("facet", "facet"))
         if "facet" not in keys and "facet" not in names:
             fields.append(("facet", Any, ""))
-            self.fields["facet"] = "facet"
         rename = {name: key for key, name in names.items()}
         self.decoder = msgspec.json.Decoder(msgspec.defstruct("Record", fields, rename=rename, gc=False))
 
@@ -59,7 +59,7 @@ class _RegularDecoder:
         if len(records) != block.line_count:
             return None
         columns = {role: list(map(attrgetter(name), records)) for role, name in self.fields.items()}
-        if not any(columns.get("facet", ())) and set(columns.get("facet", ())) == {""}:
+        if columns["facet"].count("") == len(records):
             del columns["facet"]
         return Batch(source, numbered(block.first_line, len(records)), columns, block.data)
 

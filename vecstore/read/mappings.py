@@ -32,7 +32,7 @@ def mapping_batch(records: Iterable[tuple[int, object]], keys: dict[str, Any] | 
     lines, rows, unreadable = [], [], []
     for line, record in records:
         if not isinstance(record, dict | Mapping):
-            cause = f"the record is a {type(record).__name__}, not an object with named fields"
+            cause = f"the record is of type {type(record).__name__}, and has no named fields"
             unreadable.append(BadRecord(source, line, cause, None, show(record)))
         elif keys["text"] in record or fold(keys["text"]) in map(fold, record):
             lines.append(line)

@@ -21,7 +21,7 @@ _NUMBERED_FOLDERS = re.compile(r"(?:^|/)(\d{4})/(\d\d?)(?:/(\d\d?))?(?=/|$)")
 def dated_folders(folders: Sequence[str]) -> int:
     """How many of the last folders make up a date, as in `1990` or `1990/05/01`."""
     for count in (1, 2, 3):
-        if len(folders) >= count and readings("-".join(folders[-count:])):
+        if len(folders) >= count and _is_date("-".join(folders[-count:])):
             return count
     return 0
 
@@ -37,13 +37,17 @@ def path_date(folders: Sequence[str], stem: str, date_format: str | None) -> str
         return next((text for text in (*spans, *prefixes) if readings(text, date_format)), None)
 
     folders = _NUMBERED_FOLDERS.sub(_hyphenated, "/".join(folders)).split("/")
-    dated = (folder if readings(folder) else _date_within(folder) for folder in reversed(folders))
-    of_folder = next(filter(None, dated), None)
-    of_name = stem if readings(stem) and not stem.isdigit() else _date_within(stem)
-    # In 1990/1234.txt the number is not a year; in 1990s/1994.txt it is.
-    if of_folder and of_name and of_name.isdigit() and of_folder != f"{of_name[:3]}0s":
-        return of_folder
-    return of_name or of_folder
+    folder = next(filter(_date_within, reversed(folders)), "")
+    of_folder, of_name = _date_within(folder), _date_within(stem)
+    if not (of_folder and of_name and of_name.isdigit()) or of_folder == f"{of_name[:3]}0s":
+        return of_name or of_folder
+    # In 1990/1234.txt the number is not a year. In export-2024/1990.txt either may be.
+    return of_folder if _is_date(folder) or of_folder.startswith(of_name) else None
+
+
+def _is_date(name: str) -> bool:
+    """Folders such as 001 are numbered, not dated."""
+    return bool(re.search(r"(?<!\d)[12]\d{3}", name) and readings(name))
 
 
 def _hyphenated(match: re.Match[str]) -> str:
@@ -51,6 +55,8 @@ def _hyphenated(match: re.Match[str]) -> str:
 
 
 def _date_within(name: str) -> str | None:
+    if _is_date(name):
+        return name
     found = {_written(match) for match in _DATE.finditer(name)}
     found = {text for text in found if not text.isdigit()} or found
     return found.pop() if len(found) == 1 else None

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import NoReturn, Self, TextIO
+from typing import Literal, NoReturn, Self, TextIO
 
 from vecstore.errors import InputError
 
@@ -42,9 +42,9 @@ class RejectsFile:
         with self._lock:
             try:
                 if self._file is None:
-                    mode = "a" if self.count else "w"
-                    self._file = open(self.path, mode, 1, "utf-8", "backslashreplace")  # type: ignore[assignment]  # noqa: SIM115
-                print(line, file=self._file)
+                    mode: Literal["a", "w"] = "a" if self.count else "w"
+                    self._file = self.path.open(mode, encoding="utf-8", errors="backslashreplace")
+                print(line, file=self._file, flush=True)
             except OSError as error:
                 raise InputError(f"cannot write rejects to {self.path}: {error.strerror}") from error
             self.count += 1

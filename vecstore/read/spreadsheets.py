@@ -41,7 +41,8 @@ def _sheets(file: BinaryIO, source: str) -> Iterator[tuple[str, list[list[Any]]]
         workbook = CalamineWorkbook.from_filelike(file)
         for sheet in workbook.sheets_metadata:
             if sheet.visible == SheetVisibleEnum.Visible:
-                yield sheet.name, workbook.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+                cells = workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)
+                yield sheet.name, cells.to_python(skip_empty_area=False)
     except CalamineError as error:
         raise InputError(
             f"{source}: not a readable workbook ({error})", "Save it again, or as CSV."

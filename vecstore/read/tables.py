@@ -14,7 +14,10 @@ from vecstore.read.options import ReadOptions
 
 def read_arrow(table: Any, options: ReadOptions, source: str) -> Iterator[Batch]:
     """Anything that exports an Arrow stream."""
-    reader = pa.RecordBatchReader.from_stream(table)
+    try:
+        reader = pa.RecordBatchReader.from_stream(table)
+    except pa.ArrowInvalid as error:
+        raise InputError(f"{source}: not a table ({error})", "Pass a text and a date column.") from error
     if reader.schema.names:
         yield from _batches(reader, find_columns(reader.schema.names, options, source), source, 1)
 
@@ -70,7 +73,10 @@ def _batches(
     batches: Iterable[pa.RecordBatch], keys: dict[str, Any], source: str, line: int
 ) -> Iterator[Batch]:
     for batch in batches:
-        step = _rows_per_batch(len(batch), batch.column(keys["text"]).get_total_buffer_size())
+        text = batch.column(keys["text"])
+        # Not every version of Arrow can measure a slice of polars' string views.
+        size = text.get_total_buffer_size() if text.type == pa.string_view() else text.nbytes
+        step = _rows_per_batch(len(batch), size)
         for start in range(0, len(batch), step):
             rows = batch.slice(start, step)
             try:
