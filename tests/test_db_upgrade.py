@@ -24,7 +24,8 @@ TABLE = "CREATE TABLE vecstore._documents (id integer, text text DEFAULT '100%',
 FIRST = """
     CREATE OR REPLACE VIEW vecstore.documents AS SELECT id, text FROM vecstore._documents;
     CREATE OR REPLACE VIEW vecstore.ids AS SELECT id FROM vecstore.documents;
-    CREATE OR REPLACE FUNCTION vecstore.listed() RETURNS SETOF vecstore.ids LANGUAGE sql AS 'TABLE vecstore.ids';
+    CREATE OR REPLACE FUNCTION vecstore.listed() RETURNS SETOF vecstore.ids
+        LANGUAGE sql AS 'TABLE vecstore.ids';
     CREATE OR REPLACE FUNCTION vecstore.twice(x integer) RETURNS integer LANGUAGE sql AS 'SELECT 2 * x';
     CREATE OR REPLACE FUNCTION vecstore.kept(v vector) RETURNS text LANGUAGE sql AS $$ SELECT '1%' $$;
     CREATE OR REPLACE FUNCTION vecstore.gone() RETURNS integer LANGUAGE sql AS 'SELECT 1';
@@ -33,7 +34,8 @@ SECOND = """
     CREATE OR REPLACE VIEW vecstore.documents AS SELECT text, id FROM vecstore._documents;
     CREATE OR REPLACE VIEW vecstore.ids AS SELECT id FROM vecstore.documents;
     CREATE OR REPLACE VIEW vecstore.added AS SELECT 1 AS one;
-    CREATE OR REPLACE FUNCTION vecstore.listed() RETURNS SETOF vecstore.ids LANGUAGE sql AS 'TABLE vecstore.ids';
+    CREATE OR REPLACE FUNCTION vecstore.listed() RETURNS SETOF vecstore.ids
+        LANGUAGE sql AS 'TABLE vecstore.ids';
     CREATE OR REPLACE FUNCTION vecstore.twice(x integer, y integer DEFAULT 0) RETURNS bigint
         LANGUAGE sql AS 'SELECT 2 * x + y';
     CREATE OR REPLACE FUNCTION vecstore.kept(v vector) RETURNS text LANGUAGE sql AS $$ SELECT '2%' $$;
