@@ -4,8 +4,8 @@
 CREATE OR REPLACE FUNCTION vecstore._separators()
 RETURNS text
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT '[:space:][:punct:][:cntrl:]$+<=>^`|~\u00a0-\u00a9\u00ac-\u00b4\u00b8\u00bc-\u00be\u00d7\u00f7'
-        '\u02bc\u200b-\u200f\u20a0-\u20c0\u2122\u2190-\u2bff\ufeff\ufffd\U0001f300-\U0001faff'
+    SELECT '[:space:][:punct:][:cntrl:]$+<=>^`|~\u00a0-\u00a9\u00ac-\u00b1\u00b4\u00b8\u00d7\u00f7'
+        '\u02bc\u200b-\u200f\u20a0-\u20c0\u2122\u2190-\u245f\u2500-\u2775\u2794-\u2bff\ufeff\ufffd\U0001f300-\U0001faff'
 $$;
 
 -- The SQL twin of vecstore/text/tokenizer.py's `normalise`; a test holds the two together.

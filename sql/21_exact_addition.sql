@@ -7,11 +7,13 @@ CREATE OR REPLACE FUNCTION vecstore._surely_exact(norms float8)
 RETURNS boolean
 LANGUAGE sql IMMUTABLE AS $$ SELECT norms < 16000000 $$;
 
-CREATE OR REPLACE FUNCTION vecstore._integer_sum(addends vector[], OUT wide vector, OUT residue vector)
+-- Returns the rounded sum and the residue, which is NULL if there is none.
+CREATE OR REPLACE FUNCTION vecstore._integer_sum(addends vector[])
+RETURNS vector[]
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT array_agg(total::real ORDER BY place)::vector,
+    SELECT ARRAY[array_agg(total::real ORDER BY place)::vector,
         CASE WHEN bool_or(total <> total::real::bigint)
-            THEN array_agg((total - total::real::bigint)::real ORDER BY place)::vector END
+            THEN array_agg((total - total::real::bigint)::real ORDER BY place)::vector END]
     FROM (
         SELECT place, sum(component::bigint)::bigint AS total
         FROM unnest(addends) AS addend, unnest(addend::real[]) WITH ORDINALITY AS components(component, place)
@@ -35,14 +37,13 @@ BEGIN
         INSERT INTO vecstore._vectors AS kept
             (part_id, term, count, weight, weight_squares, squares, common, wide, residue)
         SELECT target, term, count, weight, weight_squares, squares, count >= 5 AND term <> '',
-            coalesce(large.wide, summed.vector), large.residue
-        FROM summed
-        LEFT JOIN LATERAL (
-            SELECT exact.* FROM vecstore._integer_sum(ARRAY(
+            coalesce(large[1], vector), large[2]
+        FROM (
+            SELECT *, CASE WHEN NOT is_exact THEN vecstore._integer_sum(ARRAY(
                 SELECT unnest(ARRAY[source.vector, source.residue]) FROM vecstore._rows AS source
-                WHERE source.part_id = ANY (sources) AND source.term = summed.term)) AS exact
-            WHERE NOT summed.is_exact OFFSET 0
-        ) AS large ON true
+                WHERE source.part_id = ANY (sources) AND source.term = summed.term)) END AS large
+            FROM summed OFFSET 0
+        ) AS exact
         -- Common rows lie together, so that queries read few pages.
         ORDER BY count < 5, term
         ON CONFLICT (part_id, term) DO UPDATE SET
@@ -53,11 +54,11 @@ BEGIN
             common = kept.count + excluded.count >= 5 AND kept.term <> '',
             narrow = NULL,
             (wide, residue) = (
-                SELECT coalesce((large).wide, held + excluded.wide), (large).residue
+                SELECT coalesce(large[1], held + excluded.wide), large[2]
                 FROM (
                     SELECT held, CASE WHEN NOT vecstore._surely_exact(vector_norm(held) + vector_norm(excluded.wide))
                         THEN vecstore._integer_sum(ARRAY[held, kept.residue, excluded.wide, excluded.residue]) END AS large
-                    FROM (SELECT coalesce(kept.wide, kept.narrow::vector) AS held) AS stored
+                    FROM (SELECT coalesce(kept.wide, kept.narrow::vector) AS held) AS stored OFFSET 0
                 ) AS sums)
         RETURNING kept.term, kept.count
     )

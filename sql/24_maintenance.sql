@@ -1,4 +1,4 @@
--- What retract and rebuild need from the database.
+-- What retract, rebuild and verify need from the database.
 
 -- Empties a corpus's sums for a rebuild. Saved periods stay, and fill again as increments are folded.
 CREATE OR REPLACE FUNCTION vecstore._clear_sums(corpus_id integer)
@@ -34,4 +34,23 @@ BEGIN
     RETURN QUERY
     SELECT part.epoch, part.facet FROM vecstore._selected(chosen.id, selection, '{cell,increment}') AS part
     GROUP BY part.sort_key, part.epoch, part.facet ORDER BY part.sort_key, part.facet;
+END $$;
+
+-- A part's rows in binary, many to a chunk, for verify. A residue comes as a row of its own, and a
+-- wrong `common` flag spoils the count.
+CREATE OR REPLACE FUNCTION vecstore._part_in_chunks(part bigint)
+RETURNS TABLE (terms text, sums bytea, vectors bytea)
+LANGUAGE plpgsql STABLE SET search_path FROM CURRENT AS $$
+BEGIN
+    RETURN QUERY
+    SELECT string_agg(term, ' ') COLLATE "default", string_agg(numbers, ''), string_agg(vector_send(addend), '')
+    FROM (
+        SELECT term, addend, (row_number() OVER ()) / 5000 AS chunk, numbers
+        FROM vecstore._rows, LATERAL (VALUES
+            (vector, int8send(count * CASE WHEN common = (count >= 5 AND term <> '') THEN 1 ELSE 0 END)
+                || int8send(weight) || int8send(weight_squares) || int8send(squares)),
+            (residue, decode(repeat('00', 32), 'hex'))) AS addends(addend, numbers)
+        WHERE part_id = part AND addend IS NOT NULL
+    ) AS numbered
+    GROUP BY chunk;
 END $$;

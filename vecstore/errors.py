@@ -59,6 +59,10 @@ class DatabaseError(VecstoreError):
     """Any other error from Postgres."""
 
 
+class VecstoreWarning(UserWarning):
+    """Something to know about an answer, such as words that were left out of it."""
+
+
 # Keyed by SQLSTATE, or by its two-character class.
 ERRORS_BY_SQLSTATE: dict[str, type[VecstoreError]] = {
     "VS001": PeriodError,

@@ -25,7 +25,8 @@ Reject = Callable[[BadRecord], None]
 
 def stop(bad: BadRecord) -> NoReturn:
     """End the job at the first bad record."""
-    raise InputError(f"{bad.source}, line {bad.line}: {bad.cause}", bad.hint)
+    place = f"{bad.source}, line {bad.line}" if bad.line else bad.source
+    raise InputError(f"{place}: {bad.cause}", bad.hint)
 
 
 class RejectsFile:

@@ -1,0 +1,203 @@
+"""Sums the seeds around each term's uses, in integers. Knows no database.
+
+The uses are sorted by row first, so each row is summed in the processor's cache and written once,
+and rows come out in small chunks however many there are.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from vecstore.text.tokens import Tokens
+
+# Rows with this many uses are stored together and indexed. The SQL has the same number.
+COMMON_COUNT = 5
+# Damped weights are square roots, kept in fixed point.
+WEIGHT_UNIT = 256
+_CHUNK_COMPONENTS = 1 << 18
+# This many seeds cannot overflow int16.
+_SEEDS_IN_INT16 = 256
+# No real text comes near this cap on one document's squared sum, which keeps totals inside bigint.
+_LARGEST_SQUARE = 2.0**53
+
+
+@dataclass(frozen=True)
+class Contexts:
+    """What a term adds to its neighbours: `seeds[term, slot_of_offset[offset + window]]`, unless that is -1.
+
+    With `damped`, a term's sum within one document is divided by the square root of its uses there.
+    """
+
+    seeds: NDArray[np.int8]
+    slot_of_offset: NDArray[np.int8]
+    damped: bool
+
+
+@dataclass(frozen=True)
+class Rows:
+    """One row for each cell and term. Each cell ends with term -1, the sum of its other rows."""
+
+    cell: NDArray[np.int32]
+    term: NDArray[np.int32]
+    # Columns: count, weight, squared weights and squared lengths, the last two summed by document.
+    sums: NDArray[np.int64]
+    vectors: NDArray[np.int64]
+
+
+class Uses:
+    """Tokens grouped into rows. Cell c holds the documents `cell_bounds[c]:cell_bounds[c + 1]`."""
+
+    def __init__(self, tokens: Tokens, cell_bounds: NDArray[np.int64]) -> None:
+        self._tokens = tokens
+        self._document_of = np.repeat(np.arange(len(tokens.lengths), dtype=np.int32), tokens.lengths)
+        self._positions, self._row_bounds, self._row_cell, self._row_term = _sort_uses(
+            tokens.ids, tokens.offsets[cell_bounds], tokens.alphabetical()
+        )
+
+    def __len__(self) -> int:
+        return len(self._row_term)
+
+    def rows(self, contexts: Contexts, split: int | None) -> Iterator[Rows]:
+        """With `split`, each passage of that many tokens counts as a document."""
+        dim = contexts.seeds.shape[2]
+        cell_sums, cell_vector = np.zeros(4, np.int64), np.zeros(dim, np.int64)
+        step = _CHUNK_COMPONENTS // dim
+        for first in range(0, len(self), step):
+            term = self._row_term[first : first + step]
+            sums, vectors = _sum_rows(
+                self._tokens.ids,
+                self._tokens.offsets,
+                self._document_of,
+                self._positions,
+                self._row_bounds[first : first + step + 1],
+                contexts.seeds,
+                contexts.slot_of_offset,
+                contexts.damped,
+                split or 0,
+                cell_sums,
+                cell_vector,
+            )
+            yield Rows(self._row_cell[first : first + step], term, sums, vectors)
+
+
+@njit(cache=True, nogil=True)
+def _sort_uses(
+    ids: NDArray[np.int32], cell_starts: NDArray[np.int64], alphabetical: NDArray[np.int64]
+) -> tuple[NDArray[np.int32], NDArray[np.int64], NDArray[np.int32], NDArray[np.int32]]:
+    """A counting sort of each cell's positions: common terms first, then by spelling."""
+    terms = len(alphabetical)
+    rank = np.empty(terms, np.int64)
+    for place in range(terms):
+        rank[alphabetical[place]] = place
+    most_rows = len(ids) + len(cell_starts)
+    positions = np.empty(len(ids), np.int32)
+    row_bounds = np.empty(most_rows + 1, np.int64)
+    row_cell, row_term = np.empty(most_rows, np.int32), np.empty(most_rows, np.int32)
+    tally, keys = np.zeros(terms, np.int64), np.empty(terms, np.int64)
+    rows = 0
+    for cell in range(len(cell_starts) - 1):
+        start, end, seen = cell_starts[cell], cell_starts[cell + 1], 0
+        for position in range(start, end):
+            if tally[ids[position]] == 0:
+                keys[seen] = ids[position]
+                seen += 1
+            tally[ids[position]] += 1
+        for place in range(seen):
+            keys[place] = rank[keys[place]] + (terms if tally[keys[place]] < COMMON_COUNT else 0)
+        keys[:seen].sort()
+        cursor = start
+        for place in range(seen):
+            term = alphabetical[keys[place] % terms]
+            row_bounds[rows], row_cell[rows], row_term[rows] = cursor, cell, term
+            tally[term], cursor = cursor, cursor + tally[term]
+            rows += 1
+        for position in range(start, end):
+            positions[tally[ids[position]]] = position
+            tally[ids[position]] += 1
+        for row in range(rows - seen, rows):
+            tally[row_term[row]] = 0
+        if seen:
+            row_bounds[rows], row_cell[rows], row_term[rows] = end, cell, -1
+            rows += 1
+    row_bounds[rows] = len(ids)
+    return positions, row_bounds[: rows + 1], row_cell[:rows], row_term[:rows]
+
+
+@njit(cache=True, nogil=True)
+def _sum_rows(
+    ids: NDArray[np.int32],
+    offsets: NDArray[np.int64],
+    document_of: NDArray[np.int32],
+    positions: NDArray[np.int32],
+    row_bounds: NDArray[np.int64],
+    seeds: NDArray[np.int8],
+    slot_of_offset: NDArray[np.int8],
+    damped: bool,
+    split: int,
+    cell_sums: NDArray[np.int64],
+    cell_vector: NDArray[np.int64],
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """A row without uses takes, and resets, the running sums of its cell."""
+    rows, dim, window = len(row_bounds) - 1, seeds.shape[2], len(slot_of_offset) // 2
+    sums, vectors = np.zeros((rows, 4), np.int64), np.zeros((rows, dim), np.int64)
+    recent, spilled = np.zeros(dim, np.int16), np.zeros(dim, np.int64)
+    for row in range(rows):
+        use, last = row_bounds[row], row_bounds[row + 1]
+        if use == last:
+            for column in range(2):
+                sums[row, column], cell_sums[column] = cell_sums[column], 0
+            for axis in range(dim):
+                vectors[row, axis], cell_vector[axis] = cell_vector[axis], 0
+            continue
+        while use < last:
+            document = document_of[positions[use]]
+            start, end = offsets[document], offsets[document + 1]
+            unit_end = min(end, positions[use] + split - (positions[use] - start) % split) if split else end
+            uses = added = 0
+            has_spilled = False
+            while use < last and positions[use] < unit_end:
+                if added + len(slot_of_offset) > _SEEDS_IN_INT16:
+                    for axis in range(dim):
+                        spilled[axis] += recent[axis]
+                        recent[axis] = 0
+                    added, has_spilled = 0, True
+                position = positions[use]
+                for near in range(max(start, position - window), min(end, position + window + 1)):
+                    slot = slot_of_offset[np.uint64(near - position + window)]
+                    if slot >= 0:
+                        context = np.uint64(ids[np.uint64(near)])
+                        for axis in range(dim):
+                            recent[axis] += seeds[context, np.uint64(slot), axis]
+                added += len(slot_of_offset)
+                uses += 1
+                use += 1
+
+            factor = 1 / np.sqrt(uses) if damped else 1.0
+            weight = np.int64(np.rint(np.sqrt(uses) * WEIGHT_UNIT)) if damped else uses
+            if has_spilled:
+                large_square = 0.0
+                for axis in range(dim):
+                    large = np.rint((spilled[axis] + recent[axis]) * factor)
+                    vectors[row, axis] += np.int64(large)
+                    large_square += large * large
+                    spilled[axis] = recent[axis] = 0
+                square = np.int64(min(large_square, _LARGEST_SQUARE))
+            else:
+                square = np.int64(0)
+                for axis in range(dim):
+                    small = np.int32(np.rint(recent[axis] * factor))
+                    vectors[row, axis] += small
+                    square += small * small
+                    recent[axis] = 0
+            sums[row, 0] += uses
+            sums[row, 1] += weight
+            sums[row, 2] += weight * weight
+            sums[row, 3] += square
+        for column in range(2):
+            cell_sums[column] += sums[row, column]
+        for axis in range(dim):
+            cell_vector[axis] += vectors[row, axis]
+    return sums, vectors

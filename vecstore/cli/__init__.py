@@ -1,0 +1,1 @@
+"""The `vecstore` command. It holds no logic, and imports what a command needs only when it runs."""

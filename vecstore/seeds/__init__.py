@@ -1,0 +1,1 @@
+"""The fixed vectors that terms contribute as contexts. Knows no database."""

@@ -1,0 +1,65 @@
+"""Makes a corpus's seeds, stop words and phrases from a sample of its text."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vecstore.accumulate import WEIGHT_UNIT
+from vecstore.read import arrays
+from vecstore.seeds.hashed import hashed_seeds
+from vecstore.seeds.sample import Sample
+from vecstore.seeds.seed_set import SeedSet
+from vecstore.settings import Settings
+from vecstore.text.phrases import find_phrases, join_phrases
+from vecstore.text.tokenizer import tokenize
+
+# With hashed seeds, a typical term's mean use has this share of the squared length of a single use.
+_HASHED_SIZE_SHARE = 0.05
+_TERMS_FOR_NOISE = 5_000
+
+
+def make_seeds(
+    settings: Settings, sample: Sample, stop_list: list[str] | None, seed_file: Path | None, keep_dim: bool
+) -> tuple[SeedSet, int]:
+    """The seeds, and about how many tokens the sample was drawn from.
+
+    Seeds from a file have its dimension, unless `keep_dim` holds them to the settings'.
+    """
+    texts = sample.texts()
+    tokens = tokenize(texts, settings.tokenizer)
+    offered_tokens = len(tokens.ids) * sample.offered_bytes // max(int(arrays.sizes(texts).sum()), 1)
+    phrases = find_phrases(tokens) if settings.phrases else []
+    tokens, counts = join_phrases(tokens, phrases).by_frequency()
+    if stop_list is not None:
+        stop_words = sorted(set(tokenize(arrays.from_strings(stop_list), settings.tokenizer).terms) - {""})
+    else:
+        stop_words = tokens.terms[: int(settings.stop_words.partition("top:")[2] or 0)]
+    if stop_words:
+        tokens, counts = tokens.without(set(stop_words)).by_frequency()
+
+    if settings.kind == "hashed":
+        slots = (np.arange(-settings.window, settings.window + 1) == 0) * np.int8(-1)
+        matrix = np.empty((0, 1, settings.dim), np.int8)
+        size = _HASHED_SIZE_SHARE * 2 * settings.window * settings.dim
+        frequent = hashed_seeds(tokens.terms[:_TERMS_FOR_NOISE], settings.dim)[:, None]
+        vocabulary: list[str] = []
+    else:
+        from vecstore.seeds.learned import learn_seeds
+
+        learned = learn_seeds(tokens.ids, tokens.offsets, counts, settings.dim, settings.window)
+        slots, matrix = learned.slot_of_offset, np.ascontiguousarray(learned.matrix.transpose(1, 0, 2))
+        vocabulary, size = tokens.terms[: len(matrix)], learned.typical_size / WEIGHT_UNIT**2
+        frequent = matrix[:_TERMS_FOR_NOISE]
+    dimensions = _noise_dimensions(frequent, counts[: len(frequent)], slots)
+    return SeedSet(stop_words, phrases, vocabulary, slots, matrix, size, dimensions), offered_tokens
+
+
+def _noise_dimensions(seeds: NDArray[np.int8], counts: NDArray[np.int64], slots: NDArray[np.int8]) -> float:
+    """Over how many dimensions a use's noise is in effect spread. With few, chance gives larger drifts."""
+    shares = (counts / max(counts.sum(), 1)).astype(np.float32)
+    centred = seeds - np.tensordot(shares, seeds, 1)
+    scale = np.sqrt(shares[:, None] * np.bincount(slots[slots >= 0]).astype(np.float32))
+    spread = (centred * scale[:, :, None]).reshape(-1, seeds.shape[2])
+    covariance = (spread.T @ spread).astype(np.float64)
+    return max(1.0, round(float(np.trace(covariance) ** 2 / ((covariance**2).sum() or 1)), 1))

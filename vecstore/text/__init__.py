@@ -1,0 +1,1 @@
+"""From text to sequences of terms. Knows no database."""

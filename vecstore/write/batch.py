@@ -1,0 +1,141 @@
+"""One transaction of an ingest: a batch's documents and its increment, exactly once."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+
+from vecstore.database import Connection, Database, query, transaction
+from vecstore.errors import TransientError
+from vecstore.read.rejects import BadRecord, stop
+from vecstore.write.batches import rows_of
+from vecstore.write.corpora import StoredCorpus, lock_corpus
+from vecstore.write.problems import CONFLICT_HINT, problems_at
+from vecstore.write.retry import retrying
+from vecstore.write.runs import Run
+from vecstore.write.stored_documents import Standing, delete_tombstones, standings, withdraw
+
+
+@dataclass(frozen=True)
+class Policy:
+    """What to do with a known id: the `ingest` flags of the same names."""
+
+    replace: bool = False
+    restore: bool = False
+    skip_bad: bool = False
+
+
+@dataclass
+class Outcome:
+    rows: int = 0
+    still_retracted: int = 0
+    rejected: list[BadRecord] = field(default_factory=list)
+
+
+@dataclass
+class BatchWriter:
+    """`expect_new` skips the search for known ids, until the first one turns up."""
+
+    database: Database
+    corpus: StoredCorpus
+    policy: Policy
+    run: Run
+    expect_new: bool = False
+
+    def commit(self, documents: pa.Table, fold: bool) -> Outcome:
+        """The ids must differ from each other."""
+
+        def attempt() -> Outcome:
+            try:
+                with transaction(self.database) as connection:
+                    return self._write(connection, documents, fold)
+            except Exception:
+                self.expect_new = False
+                raise
+
+        return retrying(self.database, attempt)
+
+    def fold(self) -> None:
+        def attempt() -> None:
+            with transaction(self.database) as connection:
+                fold_increments(connection, lock_corpus(connection, self.corpus, "shared"), self.database)
+
+        retrying(self.database, attempt)
+
+    def _write(self, connection: Connection, documents: pa.Table, fold: bool) -> Outcome:
+        corpus = lock_corpus(connection, self.corpus, "shared")
+        if self.expect_new:
+            standing = np.full(len(documents), Standing.NEW, np.uint8)
+        else:
+            standing = standings(connection, corpus, documents)
+        wanted = standing == Standing.NEW
+        outcome = Outcome()
+        different, retracted = standing == Standing.DIFFERENT, standing == Standing.RETRACTED
+        if self.policy.replace:
+            wanted |= different
+        else:
+            rows = np.flatnonzero(different)[: None if self.policy.skip_bad else 1]
+            self._reject(
+                outcome, problems_at(documents, rows, "its id is stored with other content", CONFLICT_HINT)
+            )
+        if self.policy.restore:
+            wanted |= retracted
+        else:
+            outcome.still_retracted = int(retracted.sum())
+        counts = {"skipped": len(documents) - int(wanted.sum()) - len(outcome.rejected)}
+        if wanted.any():
+            known = {
+                kind: set(rows_of(documents, np.flatnonzero(wanted & (standing == kind)))["id"].to_pylist())
+                for kind in (Standing.DIFFERENT, Standing.RETRACTED)
+            }
+            incoming = documents if wanted.all() else rows_of(documents, np.flatnonzero(wanted))
+            counts |= self._store(connection, corpus, incoming, known, outcome)
+        if fold:
+            fold_increments(connection, corpus, self.database)
+        self.run.count(connection, **counts)
+        return outcome
+
+    def _store(
+        self,
+        connection: Connection,
+        corpus: StoredCorpus,
+        documents: pa.Table,
+        known: dict[Standing, set[str]],
+        outcome: Outcome,
+    ) -> dict[str, int]:
+        # A run that finds nothing new need not load the compiled code.
+        from vecstore.write import store
+        from vecstore.write.increment import Increment
+        from vecstore.write.stored_seeds import load_seeds
+
+        seeds = load_seeds(connection, corpus)
+        increment = Increment(corpus, seeds, documents)
+        self._reject(outcome, increment.refused)
+        if not len(increment.documents):
+            return {}
+        accepted = increment.documents["id"].to_pylist() if any(known.values()) else []
+        replaced, restored = ([each for each in accepted if each in ids] for ids in known.values())
+        if replaced:
+            old = list(withdraw(connection, corpus, "id = ANY (%s::text[])", [replaced]))
+            if store.subtract(connection, corpus, seeds, old) != len(replaced):
+                raise TransientError("another job changed the same documents", "Try again.", "40P01")
+        if replaced or restored:
+            delete_tombstones(connection, corpus, replaced + restored)
+        store.add(connection, increment)
+        outcome.rows = len(increment.uses)
+        return {
+            "added": len(increment.documents) - len(replaced),
+            "replaced": len(replaced),
+            "tokens": int(increment.token_counts.sum()),
+            "covered_tokens": increment.covered_tokens(),
+        }
+
+    def _reject(self, outcome: Outcome, problems: list[BadRecord]) -> None:
+        """Rejects are handed on after the commit, so that a retry does not repeat them."""
+        if problems and not self.policy.skip_bad:
+            stop(problems[0])
+        outcome.rejected += problems
+
+
+def fold_increments(connection: Connection, corpus: StoredCorpus, database: Database) -> None:
+    query(connection, "SELECT vecstore._fold(%s, wait_for_jobs => %s)", [corpus.id, not database.borrowed])

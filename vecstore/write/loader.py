@@ -1,0 +1,102 @@
+"""Commits rounds of documents, several batches at a time, so that Python and Postgres work together."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from threading import Lock
+
+import numpy as np
+import pyarrow as pa
+
+from vecstore.database import transaction
+from vecstore.read.rejects import Reject
+from vecstore.write.batch import BatchWriter
+from vecstore.write.batches import in_batches, rows_of
+from vecstore.write.cells import codes
+from vecstore.write.problems import CONFLICT_HINT, problems_at
+from vecstore.write.retry import retrying
+from vecstore.write.stored_documents import digests
+
+# Each fold rewrites the total's rows, so folds are few; readers slow down as increments pile up.
+_UNFOLDED_ROWS = 400_000
+_THREADS = min((os.cpu_count() or 1) + 1, 5)
+
+
+class Loader:
+    """`advance` hears how many documents each committed batch had."""
+
+    def __init__(self, writer: BatchWriter, reject: Reject, advance: Callable[[int], object]) -> None:
+        self.still_retracted = 0
+        self._writer, self._reject, self._advance = writer, reject, advance
+        self._unfolded_rows = 0
+        self._needs_fold = False
+        self._tally, self._folding = Lock(), Lock()
+
+    def load(self, rounds: Iterable[pa.Table]) -> None:
+        """The next round is read while this one is written, and written after it: a later version wins."""
+        pool = ThreadPoolExecutor(_THREADS, "vecstore")
+        running: list[Future[None]] = []
+        try:
+            for documents in rounds:
+                batches = in_batches(documents) if (documents := self._distinct(documents)) else []
+                _finish(running)
+                if len(batches) == 1 or self._writer.database.borrowed:
+                    for batch in batches:
+                        self._commit(batch, fold=len(batches) == 1)
+                else:
+                    running = [pool.submit(self._commit, batch, fold=False) for batch in batches]
+            _finish(running)
+        finally:
+            pool.shutdown(cancel_futures=True)
+        if self._needs_fold:
+            self._writer.fold()
+
+    def _commit(self, batch: Callable[[], pa.Table], fold: bool) -> None:
+        documents = batch()
+        outcome = self._writer.commit(documents, fold)
+        with self._tally:
+            for problem in outcome.rejected:
+                self._reject(problem)
+            self._advance(len(documents))
+            self.still_retracted += outcome.still_retracted
+            self._needs_fold = not fold
+            self._unfolded_rows = 0 if fold else self._unfolded_rows + outcome.rows
+            due = self._unfolded_rows > _UNFOLDED_ROWS and self._folding.acquire(blocking=False)
+            if due:
+                self._unfolded_rows = 0
+        if due:
+            try:
+                self._writer.fold()
+            finally:
+                self._folding.release()
+
+    def _distinct(self, documents: pa.Table) -> pa.Table:
+        """One document for each id: the first or, with `replace`, the last."""
+        ids = codes(documents["id"])
+        if ids.max() + 1 == len(ids):
+            return documents
+        rows = np.arange(len(ids))
+        keeper = np.full(ids.max() + 1, 0 if self._writer.policy.replace else len(ids))
+        (np.maximum if self._writer.policy.replace else np.minimum).at(keeper, ids, rows)
+        skipped = len(ids) - len(keeper)
+        if not self._writer.policy.replace:
+            content = digests(documents)
+            differing = np.flatnonzero((content != content[keeper[ids]]).any(axis=1))
+            skipped -= len(differing)
+            conflicts = rows_of(documents, differing[: None if self._writer.policy.skip_bad else 1])
+            cause = "its id came earlier in the input, with other content"
+            for problem in problems_at(conflicts, np.arange(len(conflicts)), cause, CONFLICT_HINT):
+                self._reject(problem)
+
+        def count() -> None:
+            with transaction(self._writer.database) as connection:
+                self._writer.run.count(connection, skipped=skipped)
+
+        retrying(self._writer.database, count)
+        self._advance(len(ids) - len(keeper))
+        return rows_of(documents, np.sort(keeper))
+
+
+def _finish(running: list[Future[None]]) -> None:
+    for batch in as_completed(running):
+        batch.result()
