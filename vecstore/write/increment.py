@@ -108,7 +108,7 @@ class Increment:
             for place, term in enumerate(self.tokens.terms)
             if len(term) > limits.TERM_BYTES // 4 and len(term.encode()) > limits.TERM_BYTES
         ]
-        positions = np.flatnonzero(np.isin(self.tokens.ids, long)) if long else []
+        positions = np.flatnonzero(np.isin(self.tokens.ids, long) if long else [])
         holders = np.unique(np.searchsorted(self.tokens.offsets, positions, "right") - 1)
         self._refuse(
             self.cells.order[holders],

@@ -78,9 +78,8 @@ def logged_run(database: Database, corpus: str, action: str, source: str | None)
                 with suppress(VecstoreError):
                     finish("failed" if isinstance(error, Exception) else "interrupted", _storable(message))
             raise
-        run.summary = Summary(
-            *retrying(database, lambda: finish("done", None)), time.perf_counter() - started
-        )
+        counted = Summary(*retrying(database, lambda: finish("done", None)))
+        run.summary = replace(counted, seconds=time.perf_counter() - started)
 
 
 def _storable(text: str | None) -> str | None:

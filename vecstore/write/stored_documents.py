@@ -44,7 +44,8 @@ def standings(connection: Connection, corpus: StoredCorpus, documents: pa.Table)
         """
         SELECT string_agg(coalesce((
             SELECT CASE WHEN text IS NULL THEN 'r'
-                WHEN uuid_send(digest) = substr(%(digests)b, place::integer * 16 - 15, 16) THEN 's' ELSE 'd' END
+                WHEN uuid_send(digest) = substr(%(digests)b, place::integer * 16 - 15, 16) THEN 's'
+                ELSE 'd' END
             FROM vecstore._documents WHERE corpus_id = %(corpus)s AND id = incoming.id
         ), 'n'), '' ORDER BY place)
         FROM string_to_table(%(ids)b COLLATE "C", %(separator)s) WITH ORDINALITY AS incoming(id, place)
@@ -61,7 +62,8 @@ def digests(documents: pa.Table) -> NDArray[np.uint8]:
 
 def read_stored(connection: Connection, corpus: StoredCorpus) -> Iterator[pa.Table]:
     """Every document, cell by cell. The connection is busy until the last table."""
-    statement = f"SELECT {_READ} FROM vecstore._documents WHERE corpus_id = %s AND epoch IS NOT NULL ORDER BY epoch, facet"
+    statement = f"SELECT {_READ} FROM vecstore._documents WHERE corpus_id = %s AND epoch IS NOT NULL"
+        " ORDER BY epoch, facet"
     return _tables(connection, corpus, statement, [corpus.id])
 
 
@@ -74,7 +76,8 @@ def withdraw(
             SELECT * FROM vecstore._documents WHERE corpus_id = %s AND epoch IS NOT NULL AND {condition}
             ORDER BY id FOR UPDATE
         ), buried AS (
-            UPDATE vecstore._documents SET (text, epoch, facet, moment, precision, tokens) = (NULL, NULL, NULL, NULL, NULL, 0)
+            UPDATE vecstore._documents
+            SET (text, epoch, facet, moment, precision, tokens) = (NULL, NULL, NULL, NULL, NULL, 0)
             WHERE corpus_id = %s AND id = ANY (ARRAY(SELECT id FROM leaving))
         )
         SELECT {_READ} FROM leaving ORDER BY epoch, facet"""

@@ -30,7 +30,9 @@ def vector_columns(rows: Rows, parts: NDArray[np.int64], terms: Column, sign: in
         terms.take(rows.term),
         fixed(halves, "u2").where(narrow),
         scattered(full_vectors(rounded), ~narrow),
-        scattered(full_vectors(residue.astype(np.float32)).where(residue.any(axis=1)), ~narrow),
+        scattered(
+            full_vectors(residue.astype(np.float32)).where(np.count_nonzero(residue, axis=1) > 0), ~narrow
+        ),
     ]
 
 

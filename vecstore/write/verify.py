@@ -142,7 +142,8 @@ class _Audit:
 _PARTS = """
     SELECT part.id, CASE part.role
             WHEN 'total' THEN 'total space' WHEN 'block' THEN 'sum of ' || block
-            WHEN 'saved' THEN 'saved period ' || saved.name ELSE epoch || coalesce('@' || nullif(facet, ''), '')
+            WHEN 'saved' THEN 'saved period ' || saved.name
+            ELSE epoch || coalesce('@' || nullif(facet, ''), '')
         END, starts, epoch, facet, documents, tokens
     FROM vecstore._parts AS part LEFT JOIN vecstore._saved_periods AS saved ON saved.part_id = part.id
     WHERE part.corpus_id = %s"""
