@@ -62,8 +62,9 @@ def digests(documents: pa.Table) -> NDArray[np.uint8]:
 
 def read_stored(connection: Connection, corpus: StoredCorpus) -> Iterator[pa.Table]:
     """Every document, cell by cell. The connection is busy until the last table."""
-    statement = f"SELECT {_READ} FROM vecstore._documents WHERE corpus_id = %s AND epoch IS NOT NULL"
-        " ORDER BY epoch, facet"
+    statement = f"""
+        SELECT {_READ} FROM vecstore._documents WHERE corpus_id = %s AND epoch IS NOT NULL
+        ORDER BY epoch, facet"""
     return _tables(connection, corpus, statement, [corpus.id])
 
 
