@@ -1,0 +1,1 @@
+"""Measurements, each against a peer in the same run. docs/benchmarks.md has the commands and figures."""
