@@ -1,0 +1,6 @@
+"""`python -m vecstore`."""
+
+from vecstore.cli.main import main
+
+if __name__ == "__main__":
+    main()

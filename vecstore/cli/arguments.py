@@ -1,0 +1,68 @@
+"""Each argument of the SQL functions as a flag, with its help."""
+
+from typing import Any
+
+import click
+
+from vecstore.api.declaring import Function
+from vecstore.cli import values
+
+# By argument, or by function.argument where it means something else there.
+HELP = {
+    "a": "A word.",
+    "after": "The later period, or another facet.",
+    "b": "Another word.",
+    "before": "The earlier period, or one facet.",
+    "factor": "The number to multiply by.",
+    "group_a": "The words of one group.",
+    "group_b": "The words of the other group.",
+    "marks": "The text to put before and after the term.",
+    "measure": "Compare with each group's closest member, or with its mean.",
+    "min_count": "Leave out terms used fewer times than this.",
+    "minus": "Words to subtract.",
+    "missing": "Whether a word with no vector is an error, or is skipped.",
+    "name": "The saved period's name.",
+    "pattern": 'Words and question marks, such as "? trade ?".',
+    "period": "Epochs and facets, such as 1990, 1990..1995, 1990s or all@UK.",
+    "plus": "Words to add.",
+    "pool": "How many of the term's overall neighbours compete in each step.",
+    "positional.word": 'A word, or a pattern to fill, such as "? trade ?".',
+    "query": "A vector such as [1,2,3], or - to read one from standard input.",
+    "shift": "The offset from the word, from -2 to 2.",
+    "source": "The period in which the word had the role.",
+    "step": "Group epochs, such as decade or '5 years'. Default: the corpus's epoch.",
+    "target": "The period to search.",
+    "topn": "How many to list, or all.",
+    "vector": "A vector such as [1,2,3], or - to read one from standard input.",
+    "within": "Keep to this period.",
+    "word": "The word to ask about.",
+    "words": "The words to ask about.",
+}
+
+_BY_SQL_TYPE: dict[str, dict[str, Any]] = {
+    "text": {},
+    "text[]": {"type": values.WordList(), "multiple": True},
+    "integer": {"type": int, "metavar": "N"},
+    "float8": {"type": float},
+    "vector": {"type": values.vector},
+}
+_BY_NAME: dict[str, dict[str, Any]] = {
+    "marks": {"nargs": 2, "metavar": "OPEN CLOSE"},
+    "measure": {"type": click.Choice(["max", "mean"])},
+    "missing": {"type": click.Choice(["error", "skip"])},
+    "period": {"metavar": "PERIOD"},
+    "step": {"metavar": "STEP"},
+    "topn": {"type": values.limit, "metavar": "N"},
+    "within": {"metavar": "PERIOD"},
+}
+
+
+def flag(function: Function[..., Any], name: str) -> click.Option:
+    """It has no default, since SQL supplies that. A required argument's flag is not listed."""
+    parameter = function.signature.parameters[name]
+    default, required = parameter.default, parameter.default is parameter.empty
+    text = HELP.get(f"{function.name}.{name}", HELP[name])
+    if not required and default is not None:
+        text += f" Default: {' '.join(default) if isinstance(default, tuple) else default}."
+    details = _BY_NAME.get(name, _BY_SQL_TYPE[function.sql_types[name]])
+    return click.Option([f"--{name.replace('_', '-')}"], help=text, hidden=required, **details)
