@@ -1,0 +1,17 @@
+"""What a chart must know about its corpus."""
+
+from typing import NamedTuple
+
+from vecstore.api.corpus import Corpus
+from vecstore.api.store import Store
+
+
+class About(NamedTuple):
+    name: str
+    epoch: str
+    additive: bool
+
+
+def about(corpus: Corpus) -> About:
+    statement = "SELECT name, epoch, kind <> 'word2vec' FROM vecstore._corpus(%s)"
+    return About(*Store(corpus.database).sql(statement, [corpus.name])[0])

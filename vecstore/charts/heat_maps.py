@@ -1,0 +1,154 @@
+"""Terms by steps: a term's trajectory, and its equivalents."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from statistics import median
+from typing import Any
+
+import altair as alt
+import numpy as np
+
+from vecstore.api.corpus import Corpus
+from vecstore.api.results import StepNeighbour
+from vecstore.charts.about import about
+from vecstore.charts.style import (
+    INK,
+    LABEL_LIMIT,
+    WIDTH,
+    Chart,
+    finish,
+    label_width,
+    nothing,
+    plot,
+    scope,
+)
+from vecstore.charts.time_axis import TimeAxis
+
+_MOST_TERMS = 30
+_MOST_BANDS = 5
+_ROW_HEIGHT = 15
+_BAND_GAP = 0.7
+_SHADES = ["#d3e3f3", "#6baed6", "#2171b5", "#08234f"]
+
+
+def trajectory(
+    corpus: Corpus, word: str, topn: int | None = 5, *, width: int = WIDTH, **arguments: Any
+) -> Chart:
+    """A term's neighbours in each step. Neighbours that are alike form a band, earliest band first."""
+    rows, facts = corpus.trajectory(word, topn, **arguments), about(corpus)
+    title, within = f"Neighbours of “{word}” over time", arguments.get("within", "all")
+    cells = _by_term(rows)
+    if not cells:
+        return nothing(title, "no step has the word and a neighbour used min_count times", width)
+
+    axis = TimeAxis((row.period for row in rows), facts.epoch)
+    terms = sorted(cells, key=lambda term: -sum(1 / (cell.rank or 1) ** 0.5 for cell in cells[term]))[
+        :_MOST_TERMS
+    ]
+    when = {term: median(axis.middle(cell.period) for cell in cells[term]) for term in terms}
+    bands = [sorted(band, key=when.__getitem__) for band in _bands(corpus, word, terms, within)]
+    bands.sort(key=lambda band: median(when[term] for term in band))
+    notes = [
+        scope(facts.name, within),
+        f"Shaded where a term is among the {topn} closest of its step." if topn else "",
+        "Terms that are used alike share a band.",
+        _left_out(terms, cells),
+    ]
+    return finish(_heat_map(axis, bands, cells, width, mark_first=False), title, notes, width)
+
+
+def equivalents(corpus: Corpus, word: str, source: str, *, width: int = WIDTH, **arguments: Any) -> Chart:
+    """The terms that fill a term's role in each step, in the order in which they fill it."""
+    rows, facts = corpus.equivalents(word, source, **arguments), about(corpus)
+    title = f"Equivalents of “{word}” in {source}"
+    cells = _by_term(rows)
+    if not cells:
+        return nothing(title, "the word is absent, or no step has a term used min_count times", width)
+
+    axis = TimeAxis((row.period for row in rows), facts.epoch)
+    leads = {term: [cell for cell in own if cell.rank == 1] for term, own in cells.items()}
+    terms = sorted(cells, key=lambda term: (-len(leads[term]), -len(cells[term])))[:_MOST_TERMS]
+    terms.sort(key=lambda term: median(axis.middle(cell.period) for cell in leads[term] or cells[term]))
+    notes = [
+        scope(facts.name, arguments.get("within", "all")),
+        "Shaded where a term is among the closest of its step; a dot marks the closest.",
+        _left_out(terms, cells),
+    ]
+    return finish(_heat_map(axis, [terms], cells, width, mark_first=True), title, notes, width)
+
+
+def _by_term(rows: Sequence[StepNeighbour]) -> dict[str, list[StepNeighbour]]:
+    cells = defaultdict(list)
+    for row in rows:
+        if row.term is not None:
+            cells[row.term].append(row)
+    return cells
+
+
+def _left_out(terms: Sequence[str], cells: dict[str, list[StepNeighbour]]) -> str:
+    return f"The {len(terms)} leading terms of {len(cells)}." if len(terms) < len(cells) else ""
+
+
+def _bands(corpus: Corpus, word: str, terms: list[str], within: str) -> list[list[str]]:
+    """Clusters the terms by what is left of their vectors once the word's own direction is taken out."""
+    from scipy.cluster.hierarchy import fcluster, linkage
+
+    count = min(_MOST_BANDS, len(terms) // 3)
+    if count < 2:
+        return [terms]
+    own, *others = (np.asarray(corpus.embed([term], within)) for term in [word, *terms])
+    rest = np.array(others) - np.outer(np.array(others) @ own, own)
+    tree = linkage(rest / (np.linalg.norm(rest, axis=1, keepdims=True) + 1e-9), "ward")
+    # A split counts only if it parts the terms nearly as well as the best one does.
+    groups = fcluster(tree, max(tree[-count, 2], 0.6 * tree[-1, 2]), "distance")
+    return [[term for term, at in zip(terms, groups, strict=True) if at == group] for group in set(groups)]
+
+
+def _heat_map(
+    axis: TimeAxis,
+    bands: list[list[str]],
+    cells: dict[str, list[StepNeighbour]],
+    width: int,
+    mark_first: bool,
+) -> alt.LayerChart:
+    placed = [(term, number) for number, band in enumerate(bands) for term in band]
+    tops = {term: row + number * _BAND_GAP for row, (term, number) in enumerate(placed)}
+    depth = max(tops.values()) + 1
+    inner = width - 30 - label_width(tops)
+    # With thousands of steps, a cell is still a pixel wide.
+    least = (axis.last - axis.first) / inner
+    scale = alt.Scale(domain=[depth + 0.2, 0], nice=False)
+    top, middle = (alt.Y(field, type="quantitative", scale=scale, axis=None) for field in ("top", "middle"))
+
+    ground = plot({"top": tops[band[0]], "bottom": tops[band[-1]] + 1} for band in bands)
+    labels = plot({"term": term, "middle": at + 0.5} for term, at in tops.items())
+    shaded = plot(
+        cell._asdict()
+        | {"start": start, "end": max(end, start + least), "at": axis.middle(cell.period)}
+        | {"top": at + 0.04, "middle": at + 0.5, "bottom": at + 0.96}
+        for term, at in tops.items()
+        for cell in cells[term]
+        for start, end in [axis.spans[cell.period]]
+    )
+    tooltip = ["term:N", "period:N", "rank:Q", alt.Tooltip("similarity:Q", format=".3f"), "count:Q"]
+    shade = alt.Color(
+        "similarity:Q",
+        scale=alt.Scale(range=_SHADES, interpolate="lab"),
+        legend=alt.Legend(title="Cosine similarity", gradientLength=120, gradientThickness=10, tickCount=3),
+    )
+    layers = [
+        ground.mark_rect(fill="#fafafa", stroke="#d0d0d0", strokeWidth=0.6).encode(
+            x=alt.value(0), x2=alt.value(inner), y=top, y2="bottom"
+        ),
+        labels.mark_text(align="right", dx=-6, fontSize=11, limit=LABEL_LIMIT).encode(
+            x=alt.value(0), y=middle, text="term:N"
+        ),
+        shaded.mark_rect().encode(axis.x("start", inner), top, shade, x2="end", y2="bottom", tooltip=tooltip),
+    ]
+    if mark_first:
+        size = 30 if len(axis.spans) < 80 else 12
+        dots = shaded.mark_circle(color="white", stroke=INK, strokeWidth=0.8, size=size, opacity=1)
+        layers.append(
+            dots.encode(axis.x("at", inner), middle, tooltip=tooltip).transform_filter("datum.rank == 1")
+        )
+    return alt.LayerChart(layer=layers, width=inner, height=round(depth * _ROW_HEIGHT))
