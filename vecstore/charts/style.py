@@ -36,11 +36,13 @@ def printable(text: str) -> str:
 
 
 def plot(records: Iterable[Mapping[str, Any]]) -> alt.Chart:
-    values = [
+    # Filled afterwards, or Altair would check every row against its schema.
+    data = alt.InlineData(values=[])
+    data.values = [
         {name: printable(value) if isinstance(value, str) else value for name, value in record.items()}
         for record in records
     ]
-    return alt.Chart({"values": values})
+    return alt.Chart(data)
 
 
 def label_width(labels: Iterable[str]) -> int:
