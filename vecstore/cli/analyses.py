@@ -61,10 +61,13 @@ class Analysis(click.Command):
             pieces.append(f"[{self.left_over.upper()}]" + "..." * self.flags[self.left_over].multiple)
         return ["[OPTIONS]", *pieces]
 
+    def required_help(self) -> list[tuple[str, str]]:
+        return [(name.upper(), self.flags[name].help or "") for name in self.required]
+
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         if self.required:
             with formatter.section("Arguments"):
-                formatter.write_dl([(name.upper(), self.flags[name].help or "") for name in self.required])
+                formatter.write_dl(self.required_help())
         super().format_options(ctx, formatter)
         if any(option.multiple for option in self.flags.values()):
             formatter.write_paragraph()

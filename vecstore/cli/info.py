@@ -15,9 +15,12 @@ _CORPORA = """
     SELECT name, kind, epoch, dim, documents, tokens FROM vecstore.corpora ORDER BY name
 """
 _PARTS = {
-    "epochs": "SELECT epoch, documents, tokens FROM vecstore.epochs WHERE corpus = %(name)s ORDER BY sort_key",
+    "epochs": """
+        SELECT epoch, documents, tokens FROM vecstore.epochs WHERE corpus = %(name)s ORDER BY sort_key
+    """,
     "facets": """
-        SELECT facet, documents, tokens FROM vecstore.facets WHERE corpus = %(name)s ORDER BY tokens DESC, facet
+        SELECT facet, documents, tokens FROM vecstore.facets WHERE corpus = %(name)s
+        ORDER BY tokens DESC, facet
     """,
     "saved_periods": "SELECT name, period FROM vecstore.saved_periods WHERE corpus = %(name)s ORDER BY name",
     "last_runs": """
