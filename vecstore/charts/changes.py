@@ -19,6 +19,7 @@ from vecstore.charts.style import (
     nothing,
     plot,
     scope,
+    spoken,
 )
 
 _USUAL_TERMS = 20
@@ -33,7 +34,7 @@ def drift(
     if topn is None:
         topn = _MOST_TERMS if arguments.get("words") else _USUAL_TERMS
     found, facts = corpus.drift(before, after, topn=min(topn, _MOST_TERMS), **arguments), about(corpus)
-    title = f"What changed from {before} to {after}"
+    title = f"What changed: {spoken(before)} against {spoken(after)}"
     rows = [row for row in found if row.drift is not None]
     if not rows:
         return nothing(title, "no term has min_count uses, in about eight documents, in both periods", width)
@@ -93,7 +94,7 @@ def explain_drift(
     layers = [kept.mark_rule(color=GREY).encode(y, y2="to", x=alt.value(left), x2=alt.value(right))]
     for period, at, align, offset, side in sides:
         base = plot({"term": row.term, "status": row.status, "rank": rank} for row, rank in side)
-        heading = plot([{"period": str(period)}])
+        heading = plot([{"period": spoken(period)}])
         placing: dict[str, Any] = {"align": align, "dx": offset, "limit": left - 10}
         layers += [
             base.mark_point(filled=True, size=70, opacity=1).encode(

@@ -21,6 +21,7 @@ from vecstore.charts.style import (
     nothing,
     plot,
     scope,
+    spoken,
 )
 from vecstore.charts.time_axis import TimeAxis
 
@@ -60,7 +61,7 @@ def trajectory(
 def equivalents(corpus: Corpus, word: str, source: str, *, width: int = WIDTH, **arguments: Any) -> Chart:
     """The terms that fill a term's role in each step, in the order in which they fill it."""
     rows, facts = corpus.equivalents(word, source, **arguments), about(corpus)
-    title = f"Equivalents of “{word}” in {source}"
+    title = f"Equivalents of “{word}” ({spoken(source)})"
     cells = _by_term(rows)
     if not cells:
         return nothing(title, "the word is absent, or no step has a term used min_count times", width)

@@ -20,6 +20,7 @@ from vecstore.charts.style import (
     plot,
     printable,
     scope,
+    spoken,
 )
 from vecstore.charts.time_axis import TimeAxis
 
@@ -52,14 +53,14 @@ def timeline(
         if point.period in axis.spans and point.q_value is not None and point.q_value < SIGNIFICANT:
             changes.append({"at": axis.spans[point.period][0]})
             certainty = "q < 0.001" if point.q_value < 0.001 else f"q = {point.q_value:.3f}"
-            notes.append(f"Dashed line: its use changes from {point.period} on ({certainty}).")
+            notes.append(f"Dashed line: its use changes from {spoken(point.period)} on ({certainty}).")
     if "drift" not in drawn and len(rows) > 1:
         notes.append("The steps hold too few documents with it to measure drift between them.")
 
     panels = []
     for name in drawn:
         x = axis.x("at", inner, labelled=name == drawn[-1])
-        ticks = alt.Axis(tickCount=4, minExtent=40, format=".3~s" if name == "norm" else ",~g")
+        ticks = alt.Axis(tickCount=4, minExtent=40, format=".3~s" if name == "norm" else ",.4~r")
         panel = _line(axis, series[name], x, _MEASURES[name], ticks)
         if changes:
             panel += plot(changes).mark_rule(color=VERMILION, strokeDash=[5, 3], strokeWidth=1.5).encode(x)

@@ -65,5 +65,11 @@ def nothing(title: str, reason: str, width: int) -> Chart:
     return finish(blank, title, [f"Nothing to draw: {reason}."], width)
 
 
+def spoken(period: object) -> str:
+    """A period as a caption would give it: 1990–1995, up to 1995, or from 1990."""
+    text = re.sub(r"^\.\.", "up to ", str(period))
+    return re.sub(r"^([^,]+)\.\.(?=@|$)", r"from \1", text).replace("..", "–")
+
+
 def scope(corpus: str, period: object = "all") -> str:
-    return f"Corpus {corpus}." if period == "all" else f"Corpus {corpus}, {period}."
+    return f"Corpus {corpus}." if period == "all" else f"Corpus {corpus}, {spoken(period)}."

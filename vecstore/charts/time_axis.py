@@ -10,7 +10,7 @@ from typing import Any
 
 import altair as alt
 
-from vecstore.charts.style import label_width, printable
+from vecstore.charts.style import label_width, printable, spoken
 
 _DAY = 86_400_000
 # The least span, in milliseconds, at which ticks differ in each format.
@@ -62,9 +62,7 @@ class TimeAxis:
         slanted = 20 <= pitch < room - 6
         names = list(self.spans)[:: 1 if slanted else math.ceil((room - 6) / pitch)]
         places = [self.middle(name) for name in names]
-        labels = json.dumps(
-            [printable(name).replace("..", "–") if self.dated else printable(name) for name in names]
-        )
+        labels = json.dumps([printable(spoken(name) if self.dated else name) for name in names])
         return {
             "values": places,
             "labelExpr": f"{labels}[indexof({places}, datum.value)]",

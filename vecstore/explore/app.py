@@ -1,0 +1,154 @@
+"""The explorer's routes. All but the entrance stand under a secret path."""
+
+from typing import Any
+
+from flask import Blueprint, Flask, Response, abort, g, jsonify, make_response, redirect, request
+from werkzeug.exceptions import HTTPException, NotFound, SecurityError
+from werkzeug.wrappers import Response as BaseResponse
+
+from vecstore import charts
+from vecstore.api.corpus import Corpus
+from vecstore.api.declaring import FUNCTIONS
+from vecstore.api.store import Store
+from vecstore.charts.files import RENDERERS, specification, vega_script
+from vecstore.charts.style import WIDTH
+from vecstore.database import Database
+from vecstore.errors import AccessError, ArgumentError, TransientError, VecstoreError
+from vecstore.explore import choices
+from vecstore.explore.read_only import ReadOnlyDatabase
+from vecstore.formats import to_csv
+
+_TABLES = {*charts.CHARTS, "most_similar", "examples", "emerging"}
+_IMAGES = {"png": "image/png", "svg": "image/svg+xml"}
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+}
+
+page = Blueprint("page", __name__, static_folder="static")
+
+
+def create_app(database: Database, corpus: str | None, secret: str, ticket: str) -> Flask:
+    """The secret is in the path, since a cookie would also go to other users' ports."""
+    app = Flask(__name__, static_folder=None)
+    app.config["TRUSTED_HOSTS"] = ["127.0.0.1", "localhost"]
+    app.register_blueprint(page, url_prefix=f"/{secret}")
+    unused = {ticket: f"/{secret}/"}
+
+    @app.get("/enter/<given>")
+    def enter(given: str) -> BaseResponse:
+        return redirect(unused.pop(given, None) or abort(404))
+
+    @app.before_request
+    def open_corpus() -> None:
+        g.database = ReadOnlyDatabase(database)
+        g.corpus = Corpus(g.database, request.args.get("corpus", corpus))
+
+    @app.after_request
+    def protect(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        response.headers.setdefault("Cache-Control", "no-store")
+        return response
+
+    @app.errorhandler(VecstoreError)
+    def explain(error: VecstoreError) -> tuple[Response, int]:
+        status = {AccessError: 403, TransientError: 503}.get(type(error), 400)
+        return jsonify(error=error.message, hint=error.hint), status
+
+    @app.errorhandler(NotFound)
+    @app.errorhandler(SecurityError)
+    def refuse(error: HTTPException) -> Response:
+        return Response(
+            "Open the whole address that `vecstore explore` printed.\n", error.code, mimetype="text/plain"
+        )
+
+    return app
+
+
+@page.get("/")
+def index() -> Response:
+    return page.send_static_file("index.html")
+
+
+@page.get("/vega.js")
+def vega() -> Response:
+    return Response(
+        vega_script(), mimetype="text/javascript", headers={"Cache-Control": "private, max-age=86400"}
+    )
+
+
+@page.get("/corpora")
+def corpora() -> Response:
+    names = [name for (name,) in Store(g.database).sql("SELECT name FROM vecstore.corpora ORDER BY name")]
+    return jsonify(names=names, first=g.corpus.name or next(iter(names), None))
+
+
+@page.get("/outline")
+def outline() -> Response:
+    return jsonify(choices.outline(g.corpus))
+
+
+@page.get("/completions")
+def completions() -> Response:
+    return jsonify(choices.completions(g.corpus, request.args.get("start", "")))
+
+
+@page.get("/periods")
+def periods() -> Response:
+    return jsonify(choices.periods_of(g.corpus, request.args.get("word", ""), request.args.get("step")))
+
+
+@page.get("/table/<analysis>.<any(json, csv):kind>")
+def table(analysis: str, kind: str) -> Response:
+    if analysis not in _TABLES:
+        abort(404)
+    try:
+        rows = getattr(g.corpus, analysis)(**_arguments(analysis))
+    except AccessError as error:
+        if analysis != "examples":
+            raise
+        hint = "The database's owner can allow it with `vecstore db grant --text`."
+        raise AccessError("this role may not read the documents' text", hint) from error
+    if kind == "csv":
+        return _download(to_csv(rows).encode(), f"{analysis}.csv", "text/csv")
+    return jsonify(rows=rows.to_dicts(), warnings=g.database.warnings)
+
+
+@page.get("/chart/<analysis>.<any(json, png, svg):kind>")
+def chart(analysis: str, kind: str) -> Response:
+    if analysis not in charts.CHARTS:
+        abort(404)
+    width = min(max(request.args.get("width", WIDTH, int), 300), 2000)
+    spec = specification(charts.chart(g.corpus, analysis, width=width, **_arguments(analysis)))
+    if kind == "json":
+        return jsonify(spec)
+    return _download(RENDERERS[kind](spec), f"{analysis}.{kind}", _IMAGES[kind])
+
+
+def _arguments(analysis: str) -> dict[str, Any]:
+    """The query string, as the SQL function's arguments."""
+    function = FUNCTIONS[analysis]
+    given = {
+        name: request.args.getlist(name)
+        if kind == "text[]"
+        else request.args.get(name, type=int if kind == "integer" else str)
+        for name, kind in function.sql_types.items()
+        if name in request.args and name != "corpus"
+    }
+    for name, value in given.items():
+        if value is None:
+            raise ArgumentError(f"{name} must be a whole number")
+    try:
+        return function.bind((), given)
+    except TypeError as error:
+        raise ArgumentError(str(error)) from None
+
+
+def _download(content: bytes, name: str, media_type: str) -> Response:
+    response = make_response(content)
+    response.mimetype = media_type
+    response.headers.set("Content-Disposition", "attachment", filename=name)
+    return response
