@@ -68,8 +68,9 @@ class Corpus:
 
     def ingest(
         self,
-        source: Any,
+        source: Any = None,
         *,
+        query: str | None = None,
         text: str | None = None,
         date: str | None = None,
         id: str | None = None,
@@ -84,21 +85,22 @@ class Corpus:
         skip_bad: bool = False,
         rejects: str | os.PathLike[str] | None = None,
         follow: bool = False,
+        scheduler: str | None = None,
         progress: bool = False,
         **choices: Unpack[Choices],
     ) -> "Summary":
-        """Add documents from paths, an iterable of mappings, or a pandas, polars or Arrow table.
+        """Add documents from paths, an iterable of mappings, a pandas, polars or Arrow table, or a query.
 
         Each keyword is the flag of `vecstore ingest` of the same name.
         """
         from vecstore.write.batch import Policy
-        from vecstore.write.ingest import Job, ingest
+        from vecstore.write.ingest import ingest
+        from vecstore.write.job import Job
 
         read = ReadOptions(text, date, id, no_id, facet, lines, date_format, encoding, input_format)
         policy = Policy(replace, restore, skip_bad)
-        return ingest(
-            self.database, Job(self._named(), source, read, choices, policy, rejects, follow, progress)
-        )
+        job = Job(self._named(), source, read, choices, policy, rejects, follow, progress, query, scheduler)
+        return ingest(self.database, job)
 
     def retract(self, ids: Iterable[object] | None = None, *, period: str | None = None) -> "Summary":
         """Subtract documents, by id or by period. They stay out until an ingest with `restore`."""
@@ -126,8 +128,8 @@ class Corpus:
 
     def _named(self) -> str:
         from vecstore.write.corpora import get_corpus
+        from vecstore.write.retry import in_transaction
 
         if self.name is not None:
             return self.name
-        with self.database.connection() as connection:
-            return get_corpus(connection, None).name
+        return in_transaction(self.database, lambda connection: get_corpus(connection, None)).name

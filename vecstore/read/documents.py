@@ -18,6 +18,7 @@ from vecstore.read.formats import read_file
 from vecstore.read.mappings import read_mappings
 from vecstore.read.options import ReadOptions
 from vecstore.read.parts import Part, is_paths, read_span
+from vecstore.read.query import QueryRows
 from vecstore.read.rejects import Reject
 from vecstore.read.tables import read_arrow, read_pandas
 from vecstore.read.text_files import read_text_files
@@ -32,7 +33,8 @@ def read_documents(
     """Tables of DOCUMENT_SCHEMA, in the order of the input. None is empty, and each column is one chunk.
 
     `source` is a path, glob, folder or "-", or a list of them; a Part; a mapping or an iterable of them;
-    or a pandas, polars or Arrow table. A bad record goes to `reject`; a bad file raises InputError.
+    QueryRows; or a pandas, polars or Arrow table. A bad record goes to `reject`;
+    a bad file raises InputError.
     """
     new_converter = partial(Converter, options, epoch, timezone, reject)
     if isinstance(source, Part) and source.span:
@@ -65,6 +67,8 @@ def regrouped(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
 
 
 def _read_objects(source: Any, options: ReadOptions) -> Iterator[Batch]:
+    if isinstance(source, QueryRows):
+        return iter(source)
     pandas = sys.modules.get("pandas")
     if pandas and isinstance(source, pandas.DataFrame):
         return read_pandas(source, options, "records")

@@ -10,6 +10,9 @@ from typing import Literal, NoReturn, Self, TextIO
 
 from vecstore.errors import InputError
 
+# The source of the rows of a SELECT.
+QUERY = "--query"
+
 
 @dataclass
 class BadRecord:
@@ -25,7 +28,8 @@ Reject = Callable[[BadRecord], None]
 
 def stop(bad: BadRecord) -> NoReturn:
     """End the job at the first bad record."""
-    place = f"{bad.source}, line {bad.line}" if bad.line else bad.source
+    unit = "row" if bad.source == QUERY else "line"
+    place = f"{bad.source}, {unit} {bad.line}" if bad.line else bad.source
     raise InputError(f"{place}: {bad.cause}", bad.hint)
 
 

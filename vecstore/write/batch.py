@@ -8,10 +8,11 @@ import pyarrow as pa
 from vecstore.database import Connection, Database, query, transaction
 from vecstore.errors import TransientError
 from vecstore.read.rejects import BadRecord, stop
+from vecstore.write.abandon import Abandonable
 from vecstore.write.batches import rows_of
 from vecstore.write.corpora import StoredCorpus, lock_corpus
 from vecstore.write.problems import CONFLICT_HINT, problems_at
-from vecstore.write.retry import retrying
+from vecstore.write.retry import in_transaction, retrying
 from vecstore.write.runs import Run
 from vecstore.write.stored_documents import Standing, delete_tombstones, standings, withdraw
 
@@ -42,13 +43,26 @@ class BatchWriter:
     run: Run
     expect_new: bool = False
 
+    def __post_init__(self) -> None:
+        self._threads_database = Abandonable(self.database)
+
+    def abandon(self) -> None:
+        """Make the commits and folds of other threads fail now."""
+        self._threads_database.abandon()
+
     def commit(self, documents: pa.Table, fold: bool) -> Outcome:
         """The ids must differ from each other."""
+        maybe_committed = False
 
         def attempt() -> Outcome:
+            nonlocal maybe_committed
             try:
-                with transaction(self.database) as connection:
-                    return self._write(connection, documents, fold)
+                with transaction(self._threads_database) as connection:
+                    outcome, counts = self._write(connection, documents, fold)
+                    # A try after a lost answer would count the batch's own documents as skipped.
+                    self.run.count(connection, **counts | ({"skipped": 0} if maybe_committed else {}))
+                    maybe_committed = True
+                    return outcome
             except Exception:
                 self.expect_new = False
                 raise
@@ -56,13 +70,11 @@ class BatchWriter:
         return retrying(self.database, attempt)
 
     def fold(self) -> None:
-        def attempt() -> None:
-            with transaction(self.database) as connection:
-                fold_increments(connection, lock_corpus(connection, self.corpus, "shared"), self.database)
+        catch_up(self._threads_database, self.corpus)
 
-        retrying(self.database, attempt)
-
-    def _write(self, connection: Connection, documents: pa.Table, fold: bool) -> Outcome:
+    def _write(
+        self, connection: Connection, documents: pa.Table, fold: bool
+    ) -> tuple[Outcome, dict[str, int]]:
         corpus = lock_corpus(connection, self.corpus, "shared")
         if self.expect_new:
             standing = np.full(len(documents), Standing.NEW, np.uint8)
@@ -92,8 +104,7 @@ class BatchWriter:
             counts |= self._store(connection, corpus, incoming, known, outcome)
         if fold:
             fold_increments(connection, corpus, self.database)
-        self.run.count(connection, **counts)
-        return outcome
+        return outcome, counts
 
     def _store(
         self,
@@ -135,6 +146,17 @@ class BatchWriter:
         if problems and not self.policy.skip_bad:
             stop(problems[0])
         outcome.rejected += problems
+
+
+def catch_up(database: Database, corpus: StoredCorpus) -> None:
+    """Fold what is left over, be it from this job, from a killed one or from a fold that was passed over."""
+
+    def fold(connection: Connection) -> None:
+        unfolded = "SELECT 1 FROM vecstore._parts WHERE corpus_id = %s AND role = 'increment' LIMIT 1"
+        if query(connection, unfolded, [corpus.id]):
+            fold_increments(connection, lock_corpus(connection, corpus, "shared"), database)
+
+    in_transaction(database, fold)
 
 
 def fold_increments(connection: Connection, corpus: StoredCorpus, database: Database) -> None:

@@ -1,178 +1,191 @@
 """An ingest job, from its source to its summary."""
 
 import logging
-import os
+import math
+import time
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Protocol
 
 import pyarrow as pa
-from tqdm import tqdm
 
-from vecstore.database import Database, transaction
+from vecstore.database import Connection, Database
+from vecstore.errors import InputError, VecstoreError
 from vecstore.read.documents import read_documents
-from vecstore.read.follow import follow_documents
-from vecstore.read.options import ReadOptions
-from vecstore.read.parts import is_paths
+from vecstore.read.follow import ending_on_signal, follow_documents
+from vecstore.read.query import QueryRows
 from vecstore.read.rejects import Reject, RejectsFile, stop
-from vecstore.settings import Choices, Request, Settings, check_corpus_name
-from vecstore.write.batch import BatchWriter, Policy
+from vecstore.settings import Request, Settings
+from vecstore.write.batch import BatchWriter, catch_up
 from vecstore.write.batches import Spool, in_rounds
 from vecstore.write.corpora import StoredCorpus, find_corpus, get_corpus, insert_corpus
-from vecstore.write.loader import Loader
+from vecstore.write.job import Job
 from vecstore.write.relearn import relearn_if_due
-from vecstore.write.retry import retrying
+from vecstore.write.retry import in_transaction
 from vecstore.write.runs import Run, Summary, logged_run
+from vecstore.write.tally import Tally, load_rounds
 
 if TYPE_CHECKING:
     from vecstore.write.seeding import Seeding
 
 log = logging.getLogger("vecstore")
+# How long a stream goes on before it tries again a relearning that could not be done.
+_RELEARN_PAUSE_SECONDS = 600
 
 
-@dataclass(frozen=True)
-class Job:
-    """`rejects` is where `policy.skip_bad` puts bad records. `follow` reads standard input as it comes."""
+class Feed(Protocol):
+    """A job's input. A new corpus's `sample` is taken before the `load`."""
 
-    corpus: str
-    source: Any
-    read: ReadOptions = field(default_factory=ReadOptions)
-    choices: Choices = field(default_factory=Choices)
-    policy: Policy = field(default_factory=Policy)
-    rejects: str | os.PathLike[str] | None = None
-    follow: bool = False
-    progress: bool = False
+    def sample(self, seeding: "Seeding") -> None: ...
+
+    def load(self, writer: BatchWriter) -> Tally: ...
 
 
 def ingest(database: Database, job: Job) -> Summary:
-    check_corpus_name(job.corpus)
+    job.check(database)
     request = Request(job.choices)
     with (
-        logged_run(database, job.corpus, "ingest", describe(job.source)) as run,
-        rejecting(database, job, run) as reject,
         ExitStack() as stack,
+        logged_run(database, job.corpus, "ingest", job.description) as run,
+        _rejecting(job, run) as reject,
     ):
-        corpus, created, total = existing_corpus(database, job.corpus, request), False, None
+        corpus, created = in_transaction(database, partial(find_corpus, name=job.corpus)), False
         if corpus:
-            rounds: Iterable[pa.Table] = _read(job, corpus.settings, reject)
-            rounds = rounds if job.follow else in_rounds(rounds)
-        else:
-            seeding = plan_seeding(database, request)
-            tables = _read(job, seeding.settings, reject)
-            rounds, total = _learn_from(job, seeding, tables, stack)
-            corpus, created = create_corpus(database, job.corpus, request, seeding)
-
-        bar = stack.enter_context(_bar(job, "storing", total))
-        loader = Loader(BatchWriter(database, corpus, job.policy, run, created), reject, bar.update)
-        for stretch in ([each] for each in rounds) if job.follow else [rounds]:
-            loader.load(stretch)
-            relearn_if_due(database, corpus)
-        if loader.still_retracted:
-            log.info(
-                "%s documents stay retracted; --restore brings them back.", f"{loader.still_retracted:,}"
-            )
+            _require_fit(corpus, request)
+        feed = _feed(database, job, reject, stack)
+        if not corpus:
+            corpus, created = _create_corpus(database, job.corpus, request, feed)
+        try:
+            tally = feed.load(BatchWriter(database, corpus, job.policy, run, created))
+        except InputError:
+            with suppress(VecstoreError):
+                catch_up(database, corpus)
+            raise
+        run.accepted = tally.accepted
+        catch_up(database, corpus)
+        relearn_if_due(database, corpus)
+        if tally.still_retracted:
+            log.info("%s documents stay retracted; --restore brings them back.", f"{tally.still_retracted:,}")
     return run.summary
 
 
-def existing_corpus(database: Database, name: str, request: Request) -> StoredCorpus | None:
-    def attempt() -> StoredCorpus | None:
-        with database.connection() as connection:
-            return find_corpus(connection, name)
+def _feed(database: Database, job: Job, reject: Reject, stack: ExitStack) -> Feed:
+    if job.scheduler:
+        from vecstore.write.distributed import cluster_feed
 
-    if corpus := retrying(database, attempt):
-        corpus.require_sums("ingest")
-        request.require_same(name, corpus.settings)
-    return corpus
-
-
-def plan_seeding(database: Database, request: Request) -> "Seeding":
-    from vecstore.write.seeding import Seeding
-
-    def attempt() -> Seeding:
-        with database.connection() as connection:
-            return Seeding(connection, request)
-
-    return retrying(database, attempt)
+        return stack.enter_context(cluster_feed(database, job, reject))
+    if job.follow:
+        return _Stream(job, reject, stack)
+    if job.query is None:
+        return _Source(job, job.source, reject, stack)
+    rows = stack.enter_context(QueryRows(job.query, job.read))
+    in_transaction(database, rows.fetch)
+    return _Source(job, rows, reject, stack)
 
 
-def create_corpus(
-    database: Database, name: str, request: Request, seeding: "Seeding"
-) -> tuple[StoredCorpus, bool]:
+class _Source:
+    """Input with an end. It is read once, so what the sample has seen waits in a spool."""
+
+    def __init__(self, job: Job, source: object, reject: Reject, stack: ExitStack) -> None:
+        self._job, self._source, self._reject, self._stack = job, source, reject, stack
+        self._spool: Spool | None = None
+
+    def sample(self, seeding: "Seeding") -> None:
+        tables = self._counted(self._read(seeding.settings))
+        self._spool = self._stack.enter_context(Spool(seeding.watch(tables)))
+        if self._job.progress and seeding.settings.kind == "learned":
+            log.info("Learning seeds for %s documents.", f"{self._spool.documents:,}")
+
+    def load(self, writer: BatchWriter) -> Tally:
+        rounds = self._spool or in_rounds(self._read(writer.corpus.settings))
+        with self._job.bar("storing", self._spool.documents if self._spool else None) as bar:
+            return load_rounds(writer, rounds, self._reject, bar.update)
+
+    def _read(self, settings: Settings) -> Iterator[pa.Table]:
+        return read_documents(
+            self._source,
+            self._job.read,
+            epoch=settings.epoch,
+            timezone=settings.timezone,
+            reject=self._reject,
+        )
+
+    def _counted(self, tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+        with self._job.bar("reading") as bar:
+            for table in tables:
+                bar.update(len(table))
+                yield table
+
+
+class _Stream:
+    """Standard input, committed as it comes. The sample is what comes first."""
+
+    def __init__(self, job: Job, reject: Reject, stack: ExitStack) -> None:
+        self._job, self._reject = job, reject
+        self._ending = stack.enter_context(ending_on_signal())
+        self._tables: Iterator[pa.Table] | None = None
+
+    def sample(self, seeding: "Seeding") -> None:
+        tables = self._read(seeding.settings)
+        self._tables = chain(list(seeding.watch(islice(tables, 1))), tables)
+
+    def load(self, writer: BatchWriter) -> Tally:
+        tally, resume = Tally(), -math.inf
+        with self._job.bar("storing") as bar:
+            for table in self._tables or self._read(writer.corpus.settings):
+                tally += load_rounds(writer, [table], self._reject, bar.update)
+                if time.monotonic() > resume and not relearn_if_due(writer.database, writer.corpus):
+                    resume = time.monotonic() + _RELEARN_PAUSE_SECONDS
+        return tally
+
+    def _read(self, settings: Settings) -> Iterator[pa.Table]:
+        epoch, timezone = settings.epoch, settings.timezone
+        return follow_documents(
+            self._job.read, epoch=epoch, timezone=timezone, reject=self._reject, ending=self._ending
+        )
+
+
+def _create_corpus(database: Database, name: str, request: Request, feed: Feed) -> tuple[StoredCorpus, bool]:
     """The corpus, and whether this job made it. Of jobs that start together, the first one's seeds count."""
+    from vecstore.write.seeding import Seeding
     from vecstore.write.stored_seeds import store_seeds
 
+    seeding = in_transaction(database, partial(Seeding, request=request))
+    if seeding.needs_sample:
+        feed.sample(seeding)
     seeds, learned_tokens = seeding.finish()
 
-    def attempt() -> tuple[StoredCorpus, bool]:
-        with transaction(database) as connection:
-            if corpus := insert_corpus(connection, name, seeding.settings):
-                return store_seeds(connection, corpus, seeds, learned_tokens), True
-            return get_corpus(connection, name), False
+    def create(connection: Connection) -> tuple[StoredCorpus, bool]:
+        if corpus := insert_corpus(connection, name, seeding.settings):
+            return store_seeds(connection, corpus, seeds, learned_tokens), True
+        return get_corpus(connection, name), False
 
-    corpus, created = retrying(database, attempt)
-    corpus.require_sums("ingest")
-    request.require_same(name, corpus.settings)
+    corpus, created = in_transaction(database, create)
+    _require_fit(corpus, request)
+    # The input has been read already, as dates or as labels.
+    if (corpus.settings.epoch == "label") != (seeding.settings.epoch == "label"):
+        Request({"epoch": seeding.settings.epoch}).require_same(name, corpus.settings)
     return corpus, created
 
 
+def _require_fit(corpus: StoredCorpus, request: Request) -> None:
+    corpus.require_sums("ingest")
+    request.require_same(corpus.name, corpus.settings)
+
+
 @contextmanager
-def rejecting(database: Database, job: Job, run: Run) -> Iterator[Reject]:
+def _rejecting(job: Job, run: Run) -> Iterator[Reject]:
     """What becomes of a bad record: it stops the job, or goes to a file and is counted."""
     if not job.policy.skip_bad:
         yield stop
         return
     name = "".join(letter if letter.isalnum() or letter in "-_" else "_" for letter in job.corpus[:50])
     with RejectsFile(job.rejects or f"{name}-{run.number}.rejects.jsonl") as rejects:
-        yield rejects
-
-    def count() -> None:
-        with transaction(database) as connection:
-            run.count(connection, rejected=rejects.count)
-
-    if rejects.count:
-        retrying(database, count)
-        log.warning("%s bad records are in %s", f"{rejects.count:,}", rejects.path)
-
-
-def describe(source: Any) -> str:
-    if not is_paths(source):
-        return "records"
-    return str(source) if isinstance(source, str | os.PathLike) else " ".join(map(str, source))
-
-
-def _read(job: Job, settings: Settings, reject: Reject) -> Iterator[pa.Table]:
-    if job.follow:
-        return follow_documents(job.read, epoch=settings.epoch, timezone=settings.timezone, reject=reject)
-    return read_documents(
-        job.source, job.read, epoch=settings.epoch, timezone=settings.timezone, reject=reject
-    )
-
-
-def _learn_from(
-    job: Job, seeding: "Seeding", tables: Iterator[pa.Table], stack: ExitStack
-) -> tuple[Iterable[pa.Table], int | None]:
-    """Shows `seeding` the input, or the start of a stream. Returns rounds and, if known, a total."""
-    if job.follow:
-        first = list(seeding.watch(islice(tables, 1)))
-        return chain(first, tables), None
-    if not seeding.needs_sample:
-        return in_rounds(tables), None
-    spool = stack.enter_context(Spool(seeding.watch(_counted(job, tables))))
-    if job.progress and seeding.settings.kind == "learned":
-        log.info("Learning seeds for %s documents.", f"{spool.documents:,}")
-    return spool, spool.documents
-
-
-def _counted(job: Job, tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
-    with _bar(job, "reading", None) as bar:
-        for table in tables:
-            bar.update(len(table))
-            yield table
-
-
-def _bar(job: Job, stage: str, total: int | None) -> "tqdm[Any]":
-    return tqdm(
-        desc=stage, total=total, unit=" documents", leave=False, disable=None if job.progress else True
-    )
+        try:
+            yield rejects
+        finally:
+            run.rejected = rejects.count
+            if rejects.count:
+                log.warning("%s bad records are in %s", f"{rejects.count:,}", rejects.path)

@@ -1,15 +1,16 @@
 """Makes a corpus's sums again from its stored documents, in one transaction."""
 
+from contextlib import closing
 from dataclasses import replace
 
-from vecstore.database import Connection, Database, query, transaction
+from vecstore.database import Connection, Database, query
 from vecstore.errors import ArgumentError
 from vecstore.settings import Choices, Request
 from vecstore.write import store
 from vecstore.write.batch import fold_increments
 from vecstore.write.batches import Spool
 from vecstore.write.corpora import StoredCorpus, begin_seed_version, get_corpus, lock_corpus
-from vecstore.write.retry import retrying
+from vecstore.write.retry import in_transaction
 from vecstore.write.runs import Summary, logged_run
 from vecstore.write.seeding import Seeding
 from vecstore.write.stored_documents import read_stored
@@ -22,17 +23,16 @@ _DOCUMENT_SETTINGS = ("epoch", "timezone", "tokenizer", "tokenizer_version")
 def rebuild(database: Database, name: str | None, choices: Choices) -> Summary:
     """Relearn the seeds, with any settings changed. Readers see the old corpus until it commits."""
     request = Request(choices)
-    with database.connection() as connection:
-        corpus = get_corpus(connection, name)
+    corpus = in_transaction(database, lambda connection: get_corpus(connection, name))
     corpus.require_sums("rebuild")
 
-    def attempt() -> None:
-        with transaction(database) as connection:
+    def attempt(connection: Connection) -> None:
+        if not run.has_counted(connection):
             locked = lock_corpus(connection, corpus, "exclusive")
             run.count(connection, **rebuild_locked(database, connection, locked, request))
 
     with logged_run(database, corpus.name, "rebuild", None) as run:
-        retrying(database, attempt)
+        in_transaction(database, attempt)
     return run.summary
 
 
@@ -47,7 +47,7 @@ def rebuild_locked(
         )
     rewrite = any(getattr(old, each) != getattr(seeding.settings, each) for each in _DOCUMENT_SETTINGS)
     counts = {"added": 0, "tokens": 0, "covered_tokens": 0}
-    with Spool(seeding.watch(read_stored(connection, corpus))) as spool:
+    with closing(read_stored(connection, corpus)) as stored, Spool(seeding.watch(stored)) as spool:
         seeds, learned_tokens = seeding.finish()
         begin_seed_version(connection, corpus, seeding.settings)
         corpus = store_seeds(connection, replace(corpus, settings=seeding.settings), seeds, learned_tokens)

@@ -3,7 +3,7 @@
 import logging
 
 from vecstore.database import Connection, Database, query, transaction
-from vecstore.errors import VecstoreError
+from vecstore.errors import InputError, VecstoreError
 from vecstore.settings import Request
 from vecstore.write.corpora import StoredCorpus, corpus_tokens, get_corpus, lock_corpus, try_lock_corpus
 from vecstore.write.retry import retrying
@@ -18,7 +18,9 @@ _LOCK_WAIT = "5s"
 _LOCK_TIMED_OUT = "55P03"
 
 
-def relearn_if_due(database: Database, corpus: StoredCorpus) -> None:
+def relearn_if_due(database: Database, corpus: StoredCorpus) -> bool:
+    """False if it is still due. The job's documents are committed by now, so that is no error."""
+
     def attempt() -> bool:
         with transaction(database) as connection:
             if not (tokens := _tokens_if_due(connection, get_corpus(connection, corpus.name))):
@@ -35,6 +37,9 @@ def relearn_if_due(database: Database, corpus: StoredCorpus) -> None:
 
     try:
         done = retrying(database, attempt)
+    except InputError as error:
+        log.warning('Corpus "%s" keeps its seeds, as relearning failed: %s', corpus.name, error)
+        return False
     except VecstoreError as error:
         if error.sqlstate != _LOCK_TIMED_OUT:
             raise
@@ -44,6 +49,7 @@ def relearn_if_due(database: Database, corpus: StoredCorpus) -> None:
             'Relearning the seeds of corpus "%s" is due: run an ingest job or `vecstore rebuild`.',
             corpus.name,
         )
+    return done
 
 
 def _tokens_if_due(connection: Connection, corpus: StoredCorpus) -> int:

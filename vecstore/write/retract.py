@@ -1,15 +1,16 @@
 """Takes documents out of a corpus, exactly, and leaves tombstones."""
 
 from collections.abc import Iterable
+from contextlib import closing
 from typing import Any
 
-from vecstore.database import Connection, Database, query, transaction
+from vecstore.database import Connection, Database, query
 from vecstore.errors import ArgumentError
 from vecstore.write import store
 from vecstore.write.batch import fold_increments
 from vecstore.write.batches import Spool
 from vecstore.write.corpora import StoredCorpus, get_corpus, lock_corpus
-from vecstore.write.retry import retrying
+from vecstore.write.retry import in_transaction
 from vecstore.write.runs import Summary, logged_run
 from vecstore.write.stored_documents import withdraw
 from vecstore.write.stored_seeds import load_seeds
@@ -22,12 +23,11 @@ def retract(
     if (ids is None) == (period is None):
         raise ArgumentError("retract takes either ids or a period")
     wanted = [str(each) for each in ([ids] if isinstance(ids, str | int) else ids or [])]
-    with database.connection() as connection:
-        found = get_corpus(connection, name)
+    found = in_transaction(database, lambda connection: get_corpus(connection, name))
     found.require_sums("retract")
 
-    def attempt() -> None:
-        with transaction(database) as connection:
+    def attempt(connection: Connection) -> None:
+        if not run.has_counted(connection):
             corpus = lock_corpus(connection, found, "shared")
             chosen = (
                 _by_id(connection, corpus, wanted)
@@ -36,17 +36,20 @@ def retract(
             )
             seeds, retracted = load_seeds(connection, corpus), 0
             # A document that another job was replacing shows only on a second look.
-            while True:
-                with Spool(withdraw(connection, corpus, *chosen)) as spool:
-                    if not spool.documents:
-                        break
+            while _any_stored(connection, corpus, *chosen):
+                with closing(withdraw(connection, corpus, *chosen)) as leaving, Spool(leaving) as spool:
                     retracted += store.subtract(connection, corpus, seeds, spool)
             fold_increments(connection, corpus, database)
             run.count(connection, retracted=retracted, skipped=max(len(set(wanted)) - retracted, 0))
 
     with logged_run(database, found.name, "retract", period or ", ".join(wanted[:100])) as run:
-        retrying(database, attempt)
+        in_transaction(database, attempt)
     return run.summary
+
+
+def _any_stored(connection: Connection, corpus: StoredCorpus, condition: str, parameters: list[Any]) -> bool:
+    stored = "SELECT 1 FROM vecstore._documents WHERE corpus_id = %s AND epoch IS NOT NULL"
+    return bool(query(connection, f"{stored} AND {condition} LIMIT 1", [corpus.id, *parameters]))
 
 
 def _by_id(connection: Connection, corpus: StoredCorpus, ids: list[str]) -> tuple[str, list[Any]]:

@@ -6,9 +6,11 @@ from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from psycopg.pq import TransactionStatus
+
 from vecstore.database import Connection, Database, query, transaction
-from vecstore.errors import VecstoreError
-from vecstore.write.retry import retrying
+from vecstore.errors import TransientError, UnsupportedError, VecstoreError
+from vecstore.write.retry import in_transaction
 
 
 @dataclass(frozen=True)
@@ -35,51 +37,90 @@ class Summary:
 
 
 class Run:
-    """`summary` is set when the run ends."""
+    """`rejected` and `accepted` go into the log when the run ends, and `summary` is set then.
+
+    `accepted` is the number of good documents in the whole input. It settles how many were skipped,
+    since work that is done again meets its own documents.
+    """
 
     def __init__(self, number: int) -> None:
         self.number = number
+        self.rejected = 0
+        self.accepted: int | None = None
         self.summary = Summary()
 
     def count(self, connection: Connection, **counts: int) -> None:
         """Call it last in the transaction that did the work, as it locks the run's row."""
         changes = ", ".join(f"{column} = {column} + %({column})s" for column in counts)
-        query(connection, f"UPDATE vecstore._ingests SET {changes} WHERE id = {self.number}", counts)
+        statement = f"UPDATE vecstore._ingests SET {changes} WHERE id = {self.number} RETURNING finished"
+        # Keeps a worker from writing on after its job has ended.
+        if any(finished for (finished,) in query(connection, statement, counts)):
+            raise UnsupportedError(f"run {self.number} has ended")
+
+    def has_counted(self, connection: Connection) -> bool:
+        """For a run of one transaction: whether an earlier try committed, though its answer was lost."""
+        statement = "SELECT added + skipped + retracted > 0 FROM vecstore._ingests WHERE id = %s FOR UPDATE"
+        return query(connection, statement, [self.number]) == [(True,)]
 
 
 @contextmanager
 def logged_run(database: Database, corpus: str, action: str, source: str | None) -> Iterator[Run]:
     """In a caller's transaction, a run that fails leaves nothing behind, and the transaction usable."""
-    started = time.perf_counter()
-    with database.connection() as connection:
-        in_callers = database.borrowed and not (
-            connection.autocommit and connection.info.transaction_status == 0
-        )
-
-    def write(statement: str, *parameters: object) -> tuple[Any, ...]:
-        with database.connection() as connection:
-            return query(connection, statement, parameters)[0]
-
-    def finish(status: str, error: str | None) -> tuple[Any, ...]:
-        return write(
-            "UPDATE vecstore._ingests SET (status, error, finished) = (%s, %s, clock_timestamp())"
-            " WHERE id = %s RETURNING added, skipped, replaced, retracted, rejected, tokens",
-            *(status, error, run.number),
-        )
-
+    started, in_callers = time.perf_counter(), _in_callers_transaction(database)
     with transaction(database) if in_callers else nullcontext():
-        insert = "INSERT INTO vecstore._ingests (corpus, action, source) VALUES (%s, %s, %s) RETURNING id"
-        run = Run(*retrying(database, lambda: write(insert, corpus, action, _storable(source))))
+        run = _begin(database, corpus, action, _storable(source))
         try:
             yield run
         except BaseException as error:
             if not in_callers:
-                message = error.message if isinstance(error, VecstoreError) else type(error).__name__
-                with suppress(VecstoreError):
-                    finish("failed" if isinstance(error, Exception) else "interrupted", _storable(message))
+                _log_failure(database, run, error)
             raise
-        counted = Summary(*retrying(database, lambda: finish("done", None)))
+        counted = in_transaction(database, lambda connection: _finish(connection, run, "done", None))
         run.summary = replace(counted, seconds=time.perf_counter() - started)
+
+
+def _in_callers_transaction(database: Database) -> bool:
+    if not database.borrowed:
+        return False
+    with database.connection() as connection:
+        return not connection.autocommit or connection.info.transaction_status != TransactionStatus.IDLE
+
+
+def _begin(database: Database, corpus: str, action: str, source: str | None) -> Run:
+    insert = "INSERT INTO vecstore._ingests (corpus, action, source) VALUES (%s, %s, %s)"
+    # After a crash, an id that was never committed may be given out again.
+    key, rows = "id, extract(epoch FROM started)", list[tuple[Any, ...]]()
+
+    def begin(connection: Connection) -> Run:
+        if not (
+            rows and query(connection, f"SELECT 1 FROM vecstore._ingests WHERE ({key}) = (%s, %s)", rows[0])
+        ):
+            rows[:] = query(connection, f"{insert} RETURNING {key}", [corpus, action, source])
+        return Run(rows[0][0])
+
+    return in_transaction(database, begin)
+
+
+def _finish(connection: Connection, run: Run, status: str, error: str | None) -> Summary:
+    rows = query(
+        connection,
+        "UPDATE vecstore._ingests SET (status, error, rejected, finished) = (%s, %s, %s, clock_timestamp()),"
+        " skipped = greatest(0, coalesce(%s::bigint - added - replaced, skipped))"
+        " WHERE id = %s RETURNING added, skipped, replaced, retracted, rejected, tokens",
+        [status, error, run.rejected, run.accepted, run.number],
+    )
+    return Summary(*rows[0]) if rows else Summary()
+
+
+def _log_failure(database: Database, run: Run, error: BaseException) -> None:
+    """Does not wait for a server that is down. The first try may meet a connection that has broken."""
+    message = error.message if isinstance(error, VecstoreError) else type(error).__name__
+    status = "failed" if isinstance(error, Exception) else "interrupted"
+    with suppress(VecstoreError):
+        for _ in range(2):
+            with suppress(TransientError), transaction(database) as connection:
+                _finish(connection, run, status, _storable(message))
+                return
 
 
 def _storable(text: str | None) -> str | None:
