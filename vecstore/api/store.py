@@ -9,6 +9,7 @@ from vecstore.api.calls import run
 from vecstore.api.corpus import Corpus
 from vecstore.api.rows import Rows
 from vecstore.database import BorrowedDatabase, Connection, Database, OwnDatabase
+from vecstore.write.retry import first_contact
 
 
 class Store:
@@ -40,5 +41,5 @@ def connect(target: str | Connection | None = None) -> Store:
     if isinstance(target, psycopg.Connection):
         return Store(BorrowedDatabase(lambda: target))
     database = OwnDatabase(target)
-    with database.connection():
-        return Store(database)
+    first_contact(database)
+    return Store(database)

@@ -19,7 +19,7 @@ from vecstore.write.stored_documents import digests
 
 # Each fold rewrites the total's rows, so folds are few; readers slow down as increments pile up.
 _UNFOLDED_ROWS = 400_000
-_THREADS = min((os.cpu_count() or 1) + 1, 5)
+THREADS = min((os.cpu_count() or 1) + 1, 5)
 
 
 class Loader:
@@ -32,9 +32,9 @@ class Loader:
         self._needs_fold = False
         self._tally, self._folding = Lock(), Lock()
 
-    def load(self, rounds: Iterable[pa.Table]) -> None:
+    def load(self, rounds: Iterable[pa.Table], threads: int = THREADS) -> None:
         """The next round is read while this one is written, and written after it: a later version wins."""
-        pool = ThreadPoolExecutor(_THREADS, "vecstore")
+        pool = ThreadPoolExecutor(threads, "vecstore")
         running: list[Future[None]] = []
         try:
             for documents in rounds:
@@ -46,6 +46,9 @@ class Loader:
                 else:
                     running = [pool.submit(self._commit, batch, fold=False) for batch in batches]
             _finish(running)
+        except (KeyboardInterrupt, SystemExit):
+            self._writer.abandon()
+            raise
         finally:
             pool.shutdown(cancel_futures=True)
         if self._needs_fold:

@@ -1,7 +1,7 @@
 """The table of documents."""
 
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from enum import IntEnum
 from typing import Any
 
@@ -60,8 +60,8 @@ def digests(documents: pa.Table) -> NDArray[np.uint8]:
     return np.frombuffer(column.buffers()[1], np.uint8, 16 * len(column), 16 * column.offset).reshape(-1, 16)
 
 
-def read_stored(connection: Connection, corpus: StoredCorpus) -> Iterator[pa.Table]:
-    """Every document, cell by cell. The connection is busy until the last table."""
+def read_stored(connection: Connection, corpus: StoredCorpus) -> Generator[pa.Table, None, None]:
+    """Every document, cell by cell. The connection is locked until the last table, or until closed."""
     statement = f"""
         SELECT {_READ} FROM vecstore._documents WHERE corpus_id = %s AND epoch IS NOT NULL
         ORDER BY epoch, facet"""
@@ -70,7 +70,7 @@ def read_stored(connection: Connection, corpus: StoredCorpus) -> Iterator[pa.Tab
 
 def withdraw(
     connection: Connection, corpus: StoredCorpus, condition: str, parameters: Sequence[Any]
-) -> Iterator[pa.Table]:
+) -> Generator[pa.Table, None, None]:
     """Turn the documents that meet `condition` into tombstones, and return what they were."""
     statement = f"""
         WITH leaving AS (
@@ -95,7 +95,7 @@ def delete_tombstones(connection: Connection, corpus: StoredCorpus, ids: list[st
 
 def _tables(
     connection: Connection, corpus: StoredCorpus, statement: str, parameters: Sequence[Any]
-) -> Iterator[pa.Table]:
+) -> Generator[pa.Table, None, None]:
     rows: list[tuple[Any, ...]] = []
     size = 0
     streamed = f"COPY ({statement}) TO STDOUT (FORMAT binary)".encode()

@@ -6,6 +6,7 @@ left after adding the rows that should be there, and subtracting those that are,
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,7 +44,7 @@ def verify(database: Database, name: str | None) -> list[Difference]:
             corpus = lock_corpus(connection, corpus, "exclusive")
         audit = _Audit(connection, corpus)
         seeds = load_seeds(connection, corpus)
-        with Spool(read_stored(connection, corpus)) as spool:
+        with closing(read_stored(connection, corpus)) as stored, Spool(stored) as spool:
             for increment in store.increments(corpus, seeds, spool):
                 audit.expect(increment)
         return audit.differences()
