@@ -38,12 +38,19 @@ def make_seeds(
     if stop_words:
         tokens, counts = tokens.without(set(stop_words)).by_frequency()
 
+    slots = (np.arange(-settings.window, settings.window + 1) == 0) * np.int8(-1)
     if settings.kind == "hashed":
-        slots = (np.arange(-settings.window, settings.window + 1) == 0) * np.int8(-1)
         matrix = np.empty((0, 1, settings.dim), np.int8)
         size = _HASHED_SIZE_SHARE * 2 * settings.window * settings.dim
         frequent = hashed_seeds(tokens.terms[:_TERMS_FOR_NOISE], settings.dim)[:, None]
         vocabulary: list[str] = []
+    elif seed_file:
+        from vecstore.seeds.pretrained import pretrained_seeds
+
+        dim = settings.dim if keep_dim else None
+        given = pretrained_seeds(seed_file, tokens, settings.tokenizer, dim, settings.window)
+        vocabulary, matrix, size = given.vocabulary, given.matrix, given.typical_size / WEIGHT_UNIT**2
+        frequent, counts = matrix[:_TERMS_FOR_NOISE], given.counts
     else:
         from vecstore.seeds.learned import learn_seeds
 
