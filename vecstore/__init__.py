@@ -1,5 +1,7 @@
 """Word meaning over time, inside Postgres. Start with `vecstore.connect()`."""
 
+from vecstore.aio.corpus import AsyncCorpus
+from vecstore.aio.store import AsyncStore, connect_async
 from vecstore.api.corpus import Corpus
 from vecstore.api.rows import Rows
 from vecstore.api.store import Store, connect
@@ -21,6 +23,8 @@ from vecstore.errors import (
 __all__ = [
     "AccessError",
     "ArgumentError",
+    "AsyncCorpus",
+    "AsyncStore",
     "Corpus",
     "CorpusError",
     "DatabaseError",
@@ -35,4 +39,5 @@ __all__ = [
     "VecstoreError",
     "VecstoreWarning",
     "connect",
+    "connect_async",
 ]

@@ -1,7 +1,7 @@
 """Where connections come from: a pool of our own, or the one that the caller lent us."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import Any, Protocol
 
 import psycopg
@@ -9,7 +9,7 @@ from psycopg.pq import TransactionStatus
 from psycopg.rows import tuple_row
 
 from vecstore.db.connection import check_schema, open_connection
-from vecstore.errors import translated
+from vecstore.errors import DatabaseError, UnsupportedError, translated
 
 Connection = psycopg.Connection[Any]
 
@@ -43,7 +43,7 @@ class OwnDatabase:
             with translated():
                 yield connection
         finally:
-            if connection.info.transaction_status == TransactionStatus.IDLE:
+            if is_idle(connection):
                 self._idle.append(connection)
             else:
                 # What broke one connection has most likely broken the others.
@@ -58,26 +58,58 @@ class OwnDatabase:
     __del__ = close
 
 
+class FirstUse:
+    """Checks, once, that vecstore can work through connections that the application opened."""
+
+    def __init__(self) -> None:
+        self._passed = False
+
+    def check(self, connection: Connection) -> None:
+        if self._passed:
+            return
+        # Documents are sent as UTF-8 bytes, which another encoding would garble without an error.
+        if connection.info.encoding != "utf-8":
+            raise UnsupportedError(
+                f"the connection's encoding is {connection.info.encoding}",
+                "Connect with client_encoding=UTF8.",
+            )
+        check_schema(connection)
+        self._passed = True
+
+
 class BorrowedDatabase:
-    """`current` gives the caller's connection, which may differ from one transaction to the next."""
+    """`current` gives the caller's connection, which may differ from one transaction to the next.
+
+    Each use is a savepoint in the caller's transaction, so that no error of ours aborts it.
+    """
 
     borrowed = True
 
-    def __init__(self, current: Callable[[], Connection]) -> None:
+    def __init__(self, current: Callable[[], Connection], first_use: FirstUse | None = None) -> None:
         self._current = current
-        self._checked = False
+        self._first_use = first_use or FirstUse()
 
     @contextmanager
     def connection(self) -> Iterator[Connection]:
         with translated():
             connection = self._current()
-            if not self._checked:
-                check_schema(connection)
-                self._checked = True
-            yield connection
+            # After a savepoint that it failed to take, psycopg would refuse the caller's rollback.
+            if connection.info.transaction_status == TransactionStatus.INERROR:
+                raise DatabaseError("the caller's transaction has already failed", "Roll it back.", "25P02")
+            self._first_use.check(connection)
+            if is_idle(connection) and not connection.autocommit:
+                # Opens the caller's transaction, which the block below would otherwise commit.
+                query(connection, "SELECT")
+            with nullcontext() if is_idle(connection) else connection.transaction():
+                yield connection
 
     def close(self) -> None:
         """The connection is the caller's to close."""
+
+
+def is_idle(connection: psycopg.BaseConnection[Any]) -> bool:
+    """Whether it is open, and outside any transaction."""
+    return connection.info.transaction_status == TransactionStatus.IDLE
 
 
 def query(
@@ -93,11 +125,9 @@ def query(
 def transaction(database: Database, mode: str = "READ COMMITTED") -> Iterator[Connection]:
     """A transaction in an isolation `mode`, or a savepoint in the caller's."""
     with database.connection() as connection:
-        idle = connection.info.transaction_status == TransactionStatus.IDLE
-        if idle and not connection.autocommit:
-            # Opens the caller's transaction, which the block below would otherwise commit.
-            query(connection, "SELECT")
+        if not is_idle(connection):
+            yield connection
+            return
         with connection.transaction():
-            if idle and connection.autocommit:
-                query(connection, f"SET TRANSACTION ISOLATION LEVEL {mode}")
+            query(connection, f"SET TRANSACTION ISOLATION LEVEL {mode}")
             yield connection

@@ -3,11 +3,18 @@
 from collections.abc import Mapping
 from typing import Any
 
-from vecstore.db.grants import grant
+from vecstore.api.store import Target, connect
+from vecstore.db import grants
 from vecstore.db.schema import SCHEMA
 from vecstore.db.upgrade import upgrade, upgrade_script
 
 __all__ = ["grant", "include_name", "include_object", "upgrade", "upgrade_script"]
+
+
+def grant(target: Target, role: str, level: grants.Level) -> None:
+    """`vecstore db grant`, through anything that `vecstore.connect` takes."""
+    with connect(target) as store, store.database.connection() as connection:
+        grants.grant(connection, role, level)
 
 
 def include_name(name: str | None, type_: str, parent_names: Mapping[Any, str | None]) -> bool:

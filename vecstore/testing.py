@@ -6,11 +6,12 @@ pytest loads it wherever vecstore is installed, so the fixtures import what they
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pytest
 
 if TYPE_CHECKING:
+    from vecstore.api.store import Store
     from vecstore.db.throwaway import ThrowawayServer
 
 
@@ -32,7 +33,7 @@ def vecstore_url(vecstore_server: ThrowawayServer) -> Iterator[str]:
 
 
 @pytest.fixture
-def vecstore_store(vecstore_url: str) -> Iterator[Any]:
+def vecstore_store(vecstore_url: str) -> Iterator[Store]:
     """`vecstore.connect(vecstore_url)`."""
     import vecstore
 

@@ -12,10 +12,11 @@ from psycopg.rows import tuple_row
 from vecstore.api.declaring import Function
 from vecstore.api.results import Vector
 from vecstore.api.rows import Rows
-from vecstore.database import Connection, Database, transaction
+from vecstore.database import Connection, Database, query
 from vecstore.errors import ArgumentError, TransientError, VecstoreWarning
 
 Answer = TypeVar("Answer")
+_FIRST_EXTENSION_OID = 16384
 
 
 def call(database: Database, function: Function[..., Any], arguments: Mapping[str, Any]) -> Any:
@@ -26,10 +27,7 @@ def call(database: Database, function: Function[..., Any], arguments: Mapping[st
     )
     statement = f"SELECT * FROM vecstore.{function.name}({named})"
     values = [to_sql(value, types[name]) for name, value in arguments.items()]
-    returned = (
-        [str(kind) for kind in function.row.__annotations__.values()] if function.row else [function.returns]
-    )
-    vectors = [place for place, kind in enumerate(returned) if "Vector" in kind]
+    vectors = [place for place, kind in enumerate(function.columns.values()) if "Vector" in kind]
 
     def fetch(connection: Connection) -> list[tuple[Any, ...]]:
         with psycopg.Cursor(connection, row_factory=tuple_row) as cursor:
@@ -58,27 +56,42 @@ def call(database: Database, function: Function[..., Any], arguments: Mapping[st
 def run(
     database: Database, statement: str, parameters: Sequence[Any] | Mapping[str, Any] | None
 ) -> Rows[Any]:
-    """The rows of the last statement that returns any."""
+    """The rows of the last statement that returns any. Vectors go in and come out as NumPy arrays."""
+    if isinstance(parameters, Mapping):
+        parameters = {name: _parameter(value) for name, value in parameters.items()}
+    elif isinstance(parameters, list | tuple):
+        parameters = [_parameter(value) for value in parameters]
 
     def fetch(connection: Connection) -> Rows[Any]:
-        rows: Rows[Any] = Rows((), ())
+        columns: list[psycopg.Column] = []
+        rows: list[tuple[Any, ...]] = []
         with psycopg.Cursor(connection, row_factory=tuple_row) as cursor:
             cursor.execute(statement.encode(), parameters, prepare=False)
             while True:
                 if cursor.description:
-                    rows = Rows([column.name for column in cursor.description], cursor.fetchall())
+                    columns, rows = cursor.description, cursor.fetchall()
                 if not cursor.nextset():
-                    return rows
+                    break
+        for place in _vector_places(connection, [column.type_code for column in columns]):
+            rows = [(*row[:place], from_driver(row[place]), *row[place + 1 :]) for row in rows]
+        return Rows([column.name for column in columns], rows)
 
     return ask(database, fetch)
 
 
+def _parameter(value: Any) -> Any:
+    return to_sql(value, "vector") if getattr(value, "ndim", 0) else value
+
+
+def _vector_places(connection: Connection, types: list[int]) -> list[int]:
+    if max(types, default=0) < _FIRST_EXTENSION_OID:
+        return []
+    vectors = query(connection, "SELECT oid FROM pg_catalog.pg_type WHERE typname = 'vector'")
+    return [place for place, oid in enumerate(types) if (oid,) in vectors]
+
+
 def ask(database: Database, fetch: Callable[[Connection], Answer]) -> Answer:
-    """In a caller's transaction this takes a savepoint, so that an unknown word does not abort it."""
-    with (
-        transaction(database) if database.borrowed else database.connection() as connection,
-        _warning(connection),
-    ):
+    with database.connection() as connection, _warning(connection):
         return fetch(connection)
 
 
@@ -100,6 +113,17 @@ def from_wire(wire: bytes | None) -> "Vector | None":
     import numpy as np
 
     return None if wire is None else np.frombuffer(wire, ">f4", offset=4).astype(np.float32)
+
+
+def from_driver(value: Any) -> "Vector | None":
+    """A driver gives a vector as text or, after `register_vector`, as pgvector's object or an array."""
+    import numpy as np
+
+    if value is None:
+        return None
+    if isinstance(value, str):
+        return np.fromstring(value[1:-1], np.float32, sep=",")
+    return np.array(value.to_numpy() if hasattr(value, "to_numpy") else value, np.float32)
 
 
 @contextmanager

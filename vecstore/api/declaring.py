@@ -28,6 +28,13 @@ class Function(Generic[Arguments, Result]):
         return self._names[self.returns[5:-1]] if self.returns.startswith("Rows[") else None
 
     @cached_property
+    def columns(self) -> dict[str, str]:
+        """The Python type of each column, as it is written. A single value is named after the function."""
+        if not self.row:
+            return {self.name: self.signature.return_annotation}
+        return {name: kind.__forward_arg__ for name, kind in self.row.__annotations__.items()}
+
+    @cached_property
     def sql_types(self) -> dict[str, str]:
         return {
             name: SQL_TYPES[parameter.annotation.removesuffix(" | None")]

@@ -1,7 +1,7 @@
 """A database that holds corpora."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import psycopg
 
@@ -10,6 +10,11 @@ from vecstore.api.corpus import Corpus
 from vecstore.api.rows import Rows
 from vecstore.database import BorrowedDatabase, Connection, Database, OwnDatabase
 from vecstore.write.retry import first_contact
+
+if TYPE_CHECKING:
+    from vecstore.orm.databases import Bind
+
+Target: TypeAlias = "str | Connection | Bind | None"
 
 
 class Store:
@@ -36,10 +41,27 @@ class Store:
         self.close()
 
 
-def connect(target: str | Connection | None = None) -> Store:
-    """A store at a URL, else at VECSTORE_URL, else the embedded one; or on the caller's connection."""
-    if isinstance(target, psycopg.Connection):
-        return Store(BorrowedDatabase(lambda: target))
-    database = OwnDatabase(target)
-    first_contact(database)
+def connect(target: Target = None) -> Store:
+    """A store at a URL, else at VECSTORE_URL, else the embedded one; or on the application's connections.
+
+    An Engine lends connections, and vecstore commits its own work. The transaction of a Connection or a
+    Session is joined, and left for the caller to commit.
+    """
+    database = _database(target)
+    if isinstance(database, OwnDatabase):
+        first_contact(database)
+    elif not database.borrowed:
+        with database.connection():
+            pass
     return Store(database)
+
+
+def _database(target: Target) -> Database:
+    if target is None or isinstance(target, str):
+        return OwnDatabase(target)
+    if isinstance(target, psycopg.Connection):
+        return BorrowedDatabase(lambda: target)
+
+    from vecstore.orm.databases import database_of
+
+    return database_of(target)

@@ -1,0 +1,8 @@
+"""For SQLAlchemy 2: read-only models over the views, and the SQL functions as selectables."""
+
+from vecstore.orm import functions
+from vecstore.orm.errors import translate_errors
+from vecstore.orm.models import Corpus, Document, Epoch, Term, TermVector
+from vecstore.orm.vector import VectorType
+
+__all__ = ["Corpus", "Document", "Epoch", "Term", "TermVector", "VectorType", "functions", "translate_errors"]
