@@ -30,14 +30,16 @@ _ROW_HEIGHT = 18
 def drift(
     corpus: Corpus, before: str, after: str, *, topn: int | None = None, width: int = WIDTH, **arguments: Any
 ) -> Chart:
-    """The terms that changed most surely, with 95% intervals: 20 of them, unless `topn` or `words` is given."""
+    """The terms that changed most surely, with 95% intervals: 20, unless `topn` or `words` is given."""
     if topn is None:
         topn = _MOST_TERMS if arguments.get("words") else _USUAL_TERMS
     found, facts = corpus.drift(before, after, topn=min(topn, _MOST_TERMS), **arguments), about(corpus)
     title = f"What changed: {spoken(before)} against {spoken(after)}"
     rows = [row for row in found if row.drift is not None]
     if not rows:
-        return nothing(title, "no term has min_count uses, in about eight documents, in both periods", width)
+        return nothing(
+            title, "no term is used often enough, in about eight documents, in both periods", width
+        )
 
     base = plot(
         row._asdict() | {"place": place, "sure": row.q_value is None or row.q_value < SIGNIFICANT}
@@ -74,7 +76,7 @@ def explain_drift(
     rows = corpus.explain_drift(word, before, after, **arguments)
     title = f"Neighbours of “{word}”: lost, kept and gained"
     if not rows:
-        return nothing(title, "the word is absent, or has no neighbour used min_count times", width)
+        return nothing(title, "the word is absent, or has no neighbour used often enough", width)
 
     inner = min(width, 520) - 60
     left, right = 0.38 * inner, 0.62 * inner

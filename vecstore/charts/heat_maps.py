@@ -27,6 +27,7 @@ from vecstore.charts.time_axis import TimeAxis
 
 _MOST_TERMS = 30
 _MOST_BANDS = 5
+_MOST_DOTS = 80
 _ROW_HEIGHT = 15
 _BAND_GAP = 0.7
 _SHADES = ["#d3e3f3", "#6baed6", "#2171b5", "#08234f"]
@@ -40,7 +41,9 @@ def trajectory(
     title, within = f"Neighbours of “{word}” over time", arguments.get("within", "all")
     cells = _by_term(rows)
     if not cells:
-        return nothing(title, "no step has the word and a neighbour used min_count times", width)
+        return nothing(
+            title, "no step has the word and a neighbour used often enough; try a longer step", width
+        )
 
     axis = TimeAxis((row.period for row in rows), facts.epoch)
     terms = sorted(cells, key=lambda term: -sum(1 / (cell.rank or 1) ** 0.5 for cell in cells[term]))[
@@ -64,18 +67,24 @@ def equivalents(corpus: Corpus, word: str, source: str, *, width: int = WIDTH, *
     title = f"Equivalents of “{word}” ({spoken(source)})"
     cells = _by_term(rows)
     if not cells:
-        return nothing(title, "the word is absent, or no step has a term used min_count times", width)
+        return nothing(title, "the word is absent, or no step has a term used often enough", width)
 
     axis = TimeAxis((row.period for row in rows), facts.epoch)
+    dotted = len(axis.spans) <= _MOST_DOTS
+    if not dotted:
+        cells = _by_term([row for row in rows if row.rank == 1])
     leads = {term: [cell for cell in own if cell.rank == 1] for term, own in cells.items()}
-    terms = sorted(cells, key=lambda term: (-len(leads[term]), -len(cells[term])))[:_MOST_TERMS]
+    closeness = {term: sum(cell.similarity or 0 for cell in own) for term, own in cells.items()}
+    terms = sorted(cells, key=lambda term: (-len(leads[term]), -closeness[term]))[:_MOST_TERMS]
     terms.sort(key=lambda term: median(axis.middle(cell.period) for cell in leads[term] or cells[term]))
     notes = [
         scope(facts.name, arguments.get("within", "all")),
-        "Shaded where a term is among the closest of its step; a dot marks the closest.",
+        "Shaded where a term is among the closest of its step; a dot marks the closest."
+        if dotted
+        else "Shaded where a term is the closest of its step.",
         _left_out(terms, cells),
     ]
-    return finish(_heat_map(axis, [terms], cells, width, mark_first=True), title, notes, width)
+    return finish(_heat_map(axis, [terms], cells, width, mark_first=dotted), title, notes, width)
 
 
 def _by_term(rows: Sequence[StepNeighbour]) -> dict[str, list[StepNeighbour]]:
@@ -147,8 +156,7 @@ def _heat_map(
         shaded.mark_rect().encode(axis.x("start", inner), top, shade, x2="end", y2="bottom", tooltip=tooltip),
     ]
     if mark_first:
-        size = 30 if len(axis.spans) < 80 else 12
-        dots = shaded.mark_circle(color="white", stroke=INK, strokeWidth=0.8, size=size, opacity=1)
+        dots = shaded.mark_circle(color="white", stroke=INK, strokeWidth=0.8, size=24, opacity=1)
         layers.append(
             dots.encode(axis.x("at", inner), middle, tooltip=tooltip).transform_filter("datum.rank == 1")
         )

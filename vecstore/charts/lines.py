@@ -53,9 +53,10 @@ def timeline(
         if point.period in axis.spans and point.q_value is not None and point.q_value < SIGNIFICANT:
             changes.append({"at": axis.spans[point.period][0]})
             certainty = "q < 0.001" if point.q_value < 0.001 else f"q = {point.q_value:.3f}"
-            notes.append(f"Dashed line: its use changes from {spoken(point.period)} on ({certainty}).")
+            certainty = certainty.replace(" ", "\N{NO-BREAK SPACE}")
+            notes.append(f"Dashed line: a new use starts in {spoken(point.period)} ({certainty}).")
     if "drift" not in drawn and len(rows) > 1:
-        notes.append("The steps hold too few documents with it to measure drift between them.")
+        notes.append("Too few documents per step to measure drift.")
 
     panels = []
     for name in drawn:

@@ -51,10 +51,12 @@ class TimeAxis:
         by_name = not self.dated or pitch >= room - 6
         ticks = self._named_ticks(pitch, room) if by_name else self._date_ticks(width)
         title = ("Period" if self.dated else "Epoch") if labelled else None
+        # Vega-Lite would wrap plain numbers in a call that Vega's interpreter misreads.
+        domain = alt.ExprRef(str([self.first, self.last]))
         return alt.X(
             field,
             type="quantitative" if by_name else "temporal",
-            scale=alt.Scale(type="linear" if by_name else "utc", domain=[self.first, self.last], nice=False),
+            scale=alt.Scale(type="linear" if by_name else "utc", domain=domain, nice=False),
             axis=alt.Axis(title=title, labels=labelled, grid=False, labelFlush=False, **ticks),
         )
 

@@ -40,7 +40,7 @@ def create_app(database: Database, corpus: str | None, secret: str, ticket: str)
 
     @app.get("/enter/<given>")
     def enter(given: str) -> BaseResponse:
-        return redirect(unused.pop(given, None) or abort(404))
+        return redirect(unused.pop(given, "") or abort(404))
 
     @app.before_request
     def open_corpus() -> None:

@@ -82,7 +82,7 @@ def completions(corpus: Corpus, start: str) -> list[str]:
 
 
 def _steps(epoch: str, span: timedelta, documents: int) -> tuple[list[str], str]:
-    """The steps on offer, and the finest that gives a readable chart with documents enough to measure drift."""
+    """The steps on offer, and the finest with a readable chart and documents enough to measure drift."""
     counts = {step: span / timedelta(days) for step, days in _STEPS[epoch].items()}
     offered = [step for step, count in counts.items() if step == epoch or count >= 2]
     fitting = (

@@ -40,10 +40,12 @@ export async function wordView(view, { word, step, before, after }) {
   const sides = [...new Set([before, after])];
   const comparison = chartPanel(view, "Neighbours lost, kept and gained", "explain_drift", { word, before, after });
   return [
-    column(chartPanel(view, "Over time", "timeline", { word, step }), ...(additive ? [comparison] : [])),
+    chartPanel(view, "Over time", "timeline", { word, step }),
     additive ? chartPanel(view, "Neighbours over time", "trajectory", { word, step, topn: 8 }) : comparison,
     ...sides.map((period) =>
       column(neighbours(view, word, period), ...(additive ? [passages(view, word, period)] : []))),
+    ...(additive ? [column(comparison)] : []),
+    chartPanel(view, "Equivalents", "equivalents", { word, source: after, step }),
   ];
 }
 
