@@ -79,7 +79,9 @@ COMMENT ON VIEW vecstore.saved_periods IS 'One row for each period named by `sav
 
 CREATE OR REPLACE VIEW vecstore.ingests AS
 SELECT id, corpus, action, source, status, started, finished, added, skipped, replaced, retracted, rejected, tokens,
-    covered_tokens::float8 / nullif(tokens, 0) AS coverage, error
+    covered_tokens::float8 / nullif(tokens, 0) AS coverage,
+    -- An error may quote a record.
+    CASE WHEN has_column_privilege('vecstore._documents', 'text', 'SELECT') THEN error END AS error
 FROM vecstore._ingests;
 COMMENT ON VIEW vecstore.ingests IS
 'One row for each run of ingest, retract or rebuild. `status` is done, failed, interrupted or unfinished (running, or killed). Counts are of committed work. `coverage` is the share of the run''s tokens that have a seed of their own.';

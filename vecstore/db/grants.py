@@ -12,7 +12,8 @@ from vecstore.errors import AccessError, ArgumentError, translated
 
 Level = Literal["read", "text", "write"]
 
-_HOLD_TEXT = ("_documents", "documents")
+# A run's error may quote a record.
+_TEXT_COLUMNS = {"_documents": "text", "documents": "text", "_ingests": "error"}
 _LEDGER = (REVISION_TABLE, DEFINITIONS_TABLE)
 
 _STANDING = f"""
@@ -92,8 +93,8 @@ def _statements(standing: Any, relations: list[Any], role: str, level: Level) ->
 
     for relation in relations:
         privileges: sql.Composable = sql.SQL("SELECT")
-        if level == "read" and relation.root in _HOLD_TEXT:
-            columns = [sql.Identifier(column) for column in relation.columns if column != "text"]
+        if level == "read" and (hidden := _TEXT_COLUMNS.get(relation.root)):
+            columns = [sql.Identifier(column) for column in relation.columns if column != hidden]
             privileges = sql.SQL("SELECT ({})").format(sql.SQL(", ").join(columns))
         elif relation.is_table and relation.name not in _LEDGER:
             privileges = sql.SQL(on_tables)
