@@ -13,7 +13,9 @@ try:
     from vecstore.charts.lines import association, timeline
     from vecstore.charts.style import Chart
 except ModuleNotFoundError as error:
-    raise UnsupportedError(f"charts need {error.name}", "Run: pip install 'pg-vecstore[plot]'") from error
+    raise UnsupportedError(
+        f"charts need {error.name}", "Install the extra plot. In a checkout: pip install '.[plot]'"
+    ) from error
 
 __all__ = [
     "CHARTS",

@@ -19,7 +19,7 @@ try:
     from vecstore.explore.app import create_app
 except ModuleNotFoundError as error:
     raise UnsupportedError(
-        f"the explorer needs {error.name}", "Run: pip install 'pg-vecstore[plot]'"
+        f"the explorer needs {error.name}", "Install the extra plot. In a checkout: pip install '.[plot]'"
     ) from error
 
 _HOST = "127.0.0.1"

@@ -23,7 +23,9 @@ from vecstore.write.worker_tasks import LoadTask, SampleTask
 try:
     from distributed import Client, KilledWorker
 except ImportError:
-    raise UnsupportedError("--scheduler needs Dask", "Run: pip install 'pg-vecstore[dask]'") from None
+    raise UnsupportedError(
+        "--scheduler needs Dask", "Install the extra dask. In a checkout: pip install '.[dask]'"
+    ) from None
 
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
