@@ -13,9 +13,10 @@ from sqlalchemy.util import greenlet_spawn
 from vecstore.aio.blocking import blocking
 from vecstore.aio.runners import JoiningRunner, OwnRunner, Runner
 from vecstore.aio.worker import Result
-from vecstore.database import Connection, Database, FirstUse
-from vecstore.errors import ArgumentError, translated
+from vecstore.database import Connection, Database
+from vecstore.errors import ArgumentError
 from vecstore.orm.databases import (
+    EngineDatabase,
     begun,
     database_of,
     driver_connection,
@@ -44,7 +45,7 @@ def runner_of(bind: AsyncBind) -> Runner:
         )
     require_psycopg(bind.dialect)
     if isinstance(bind, AsyncEngine):
-        return _EngineRunner(_EngineDatabase(bind))
+        return _EngineRunner(_EngineDatabase(bind.sync_engine))
     return JoiningRunner(lambda: bind.run_sync(_joined))
 
 
@@ -57,35 +58,24 @@ def _session_joined(session: Session) -> Any:
     return _joined(session_connection(session))
 
 
-class _EngineDatabase:
+class _EngineDatabase(EngineDatabase):
     """Threads ask the loop for connections from the application's pool."""
 
-    borrowed = False
     loop: asyncio.AbstractEventLoop
 
-    def __init__(self, engine: AsyncEngine) -> None:
-        self._engine = engine
-        self._first_use = FirstUse()
-
     @contextmanager
-    def connection(self) -> Iterator[Connection]:
+    def _lent(self) -> Iterator[Connection]:
         stack = AsyncExitStack()
-        with translated():
-            try:
-                connection = asyncio.run_coroutine_threadsafe(self._take(stack), self.loop).result()
-                self._first_use.check(connection)
-                yield connection
-            finally:
-                asyncio.run_coroutine_threadsafe(stack.aclose(), self.loop).result()
+        try:
+            yield asyncio.run_coroutine_threadsafe(self._take(stack), self.loop).result()
+        finally:
+            asyncio.run_coroutine_threadsafe(stack.aclose(), self.loop).result()
 
     async def _take(self, stack: AsyncExitStack) -> Connection:
         taken = ExitStack()
         stack.push_async_callback(greenlet_spawn, taken.close)
-        lent = await greenlet_spawn(taken.enter_context, pooled(self._engine.sync_engine))
+        lent = await greenlet_spawn(taken.enter_context, pooled(self._engine))
         return await stack.enter_async_context(blocking(driver_connection(lent)))
-
-    def close(self) -> None:
-        """The engine is the application's to dispose of."""
 
 
 class _EngineRunner(OwnRunner):

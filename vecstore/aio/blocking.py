@@ -34,7 +34,7 @@ async def blocking(owner: psycopg.AsyncConnection[Any]) -> AsyncIterator[Connect
             # Its statements' names would collide with the owner's.
             connection.prepare_threshold = None
             if is_idle(connection):
-                connection.autocommit = owner.autocommit
+                connection.autocommit, connection.read_only = owner.autocommit, owner.read_only
             yield connection
         finally:
             pgconn.notice_handler, pgconn.notify_handler = on_notice, on_notify

@@ -6,11 +6,11 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from threading import Lock, Thread
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import psycopg
 
-from vecstore.database import Connection, Database
+from vecstore.database import Connection, Database, OwnDatabase
 
 Result = TypeVar("Result")
 
@@ -50,6 +50,10 @@ class _Stoppable:
         self._in_use: list[Connection] = []
         self._stopping = False
         self._lock = Lock()
+
+    @property
+    def url(self) -> str | None:
+        return cast(OwnDatabase, self._database).url
 
     @contextmanager
     def connection(self) -> Iterator[Connection]:

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any, TypeVar
 
 import psycopg
@@ -91,7 +91,12 @@ def _vector_places(connection: Connection, types: list[int]) -> list[int]:
 
 
 def ask(database: Database, fetch: Callable[[Connection], Answer]) -> Answer:
-    with database.connection() as connection, _warning(connection):
+    with (
+        database.connection() as connection,
+        # A connection's read-only mode applies only to transactions that it begins.
+        connection.transaction() if connection.read_only else nullcontext(),
+        _warning(connection),
+    ):
         return fetch(connection)
 
 

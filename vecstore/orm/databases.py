@@ -38,12 +38,23 @@ class EngineDatabase:
         self._engine = engine
         self._first_use = FirstUse()
 
+    @property
+    def url(self) -> str:
+        """An engine's own URL may lack what its `creator` or `connect_args` add."""
+        raise ArgumentError(
+            "workers cannot write through an engine", "Connect with a URL to use a scheduler."
+        )
+
     @contextmanager
     def connection(self) -> Iterator[psycopg.Connection[Any]]:
-        with translated(), pooled(self._engine) as lent:
-            connection = driver_connection(lent)
+        with translated(), self._lent() as connection:
             self._first_use.check(connection)
             yield connection
+
+    @contextmanager
+    def _lent(self) -> Iterator[psycopg.Connection[Any]]:
+        with pooled(self._engine) as lent:
+            yield driver_connection(lent)
 
     def close(self) -> None:
         """The engine is the application's to dispose of."""
