@@ -31,7 +31,7 @@ RARE_PAIR_DISCOUNT = 0.5
 ADJACENT_WEIGHT = 0.6  # More favours a term's role over its topic: better analogies, worse similarities.
 EXTRA_RANK = 16
 POWER_ITERATIONS = 4
-ITERATED_TERMS = 15_000  # Rarer contexts barely move the factors, so they are only projected onto them.
+ITERATED_TERMS = 10_000  # Rarer contexts barely move the factors, so they are only projected onto them.
 
 RIDGE_PENALTY = 0.01
 NOISE_PENALTY = 0.02
@@ -65,7 +65,7 @@ class _Text(NamedTuple):
 
 
 class _Pairs(NamedTuple):
-    """A sparse matrix of context terms by anchors. Rows have slack, so that threads can fill them at once."""
+    """A sparse matrix of context terms by anchors. Row t spans the entries `starts[t]:ends[t]`."""
 
     starts: NDArray[np.int64]
     ends: NDArray[np.int64]
@@ -88,16 +88,17 @@ def learn_seeds(
     return LearnedSeeds(matrix, slot_of_offset, _typical_size(text, matrix, slot_of_offset))
 
 
-def _real_seeds(text: _Text, dim: int, window: int) -> Floats:
-    """Seeds before rounding. A small sample yields fewer than `dim` dimensions, or none."""
+def _real_seeds(text: _Text, dim: int, window: int) -> list[Floats]:
+    """Each slot's seeds before rounding. A small sample yields fewer than `dim` dimensions, or none."""
     reach = min(window, MAX_LEARNING_WINDOW)
     uses = np.diff(text.starts)
     views = [_count_pairs(text, *sides) for sides in ((reach, reach), (1, 0), (0, 1))]
     embeddings, features = _factorise(views, dim)
     features = [_centre_with_intercept(block, uses) for block in features]
     maps = _fit_maps(views, features, embeddings, uses)
-    seeds = np.stack([block @ linear_map for block, linear_map in zip(features, maps, strict=True)])
-    seeds[[BEFORE_SLOT, AFTER_SLOT]] += seeds[DISTANT_SLOT]  # An adjacent term is in the window's view too.
+    seeds = [block @ linear_map for block, linear_map in zip(features, maps, strict=True)]
+    for slot in (BEFORE_SLOT, AFTER_SLOT):  # An adjacent term is in the whole window's view too.
+        seeds[slot] += seeds[DISTANT_SLOT]
     if window > reach:  # Keep the many distant terms from drowning the two adjacent ones.
         seeds[DISTANT_SLOT] *= ((reach - 1) / (window - 1)) ** 0.5
     return seeds
@@ -107,10 +108,12 @@ def _count_pairs(text: _Text, before: int, after: int) -> _Pairs:
     """How often each term stands up to `before` places before an anchor, or `after` places after it."""
     uses = np.diff(text.starts)
     anchor_count = min(MAX_ANCHORS, len(uses))
-    bounds = np.concatenate(([0], np.cumsum(np.minimum(uses * (before + after), anchor_count))))
-    anchors, values = np.empty(bounds[-1], np.uint16), np.empty(bounds[-1], np.float32)
-    pairs = _Pairs(bounds[:-1], bounds[:-1].copy(), anchors, values, anchor_count)
-    _in_shares(lambda share: _fill_counts(*text, before, after, *pairs, share))
+    longest_rows = np.minimum(uses * (before + after), anchor_count)
+    # Each share fills its own region from the start. The unused rest is never touched, so takes no memory.
+    size = SHARES * max(int(longest_rows[share::SHARES].sum()) for share in range(SHARES))
+    anchors, values = np.empty(size, np.uint16), np.empty(size, np.float32)
+    pairs = _Pairs(np.empty_like(uses), np.empty_like(uses), anchors, values, anchor_count)
+    _in_shares(lambda share: _fill_counts(text, before, after, pairs, share))
     return pairs
 
 
@@ -132,13 +135,15 @@ def _factorise(views: list[_Pairs], dim: int) -> tuple[Floats, list[Floats]]:
     blocks = [_positive_pmi(view, weight) for view, weight in zip(views, weights, strict=True)]
     basis = _dominant_subspace(blocks, dim + EXTRA_RANK)
     projections = [_sum_by_term(block, basis, MAX_TERMS) for block in blocks]
+    del blocks  # Lowers the peak of memory.
     variances, axes = _principal_axes(np.sum([block.T @ block for block in projections], axis=0))
     root_singular_values, axes = variances[:dim] ** 0.25, axes[:, :dim]
     embeddings = _unit_rows(basis @ (axes * root_singular_values))
     whole, before, after = (block @ (axes / root_singular_values) for block in projections)
     # A rare term has few adjacent uses, so those views lean on the whole window.
-    features = [_unit_rows(block) for block in (whole, whole + before, whole + after)]
-    return embeddings - embeddings.mean(axis=0), features
+    before += whole
+    after += whole
+    return embeddings - embeddings.mean(axis=0), [_unit_rows(block) for block in (whole, before, after)]
 
 
 def _dominant_subspace(blocks: list[_Pairs], rank: int) -> Floats:
@@ -150,7 +155,7 @@ def _dominant_subspace(blocks: list[_Pairs], rank: int) -> Floats:
             image += _sum_by_anchor(block, _sum_by_term(block, basis, ITERATED_TERMS))
         precise = image.astype(np.float64)  # The Gram matrix squares an already wide spectrum.
         variances, axes = _principal_axes(precise.T @ precise, tolerance=1e-11)
-        basis = image @ (axes / np.sqrt(variances))
+        basis = (image @ (axes / np.sqrt(variances))).astype(np.float32, copy=False)
     return basis
 
 
@@ -192,16 +197,16 @@ def _single_use_noise(views: list[_Pairs], features: list[Floats], token_count: 
     return noise
 
 
-def _round_seeds(seeds: Floats, dim: int) -> NDArray[np.int8]:
-    slots, term_count, rank = seeds.shape
+def _round_seeds(seeds: list[Floats], dim: int) -> NDArray[np.int8]:
+    term_count, rank = seeds[0].shape
     random = np.random.default_rng(0)
-    if not seeds.any():  # Nothing co-occurs, so random seeds are as good as any.
-        return random.choice(np.array([-1, 1], np.int8), (slots, term_count, dim))
+    if not any(slot.any() for slot in seeds):  # Nothing co-occurs, so random seeds are as good as any.
+        return random.choice(np.array([-1, 1], np.int8), (len(seeds), term_count, dim))
     # A rotation keeps cosines and spreads the magnitude evenly, so that rounding spares the weak directions.
     rotation = np.linalg.qr(random.standard_normal((dim, rank)))[0].T.astype(np.float32)
-    spread = seeds @ rotation
-    spread *= MEAN_MAGNITUDE / np.abs(spread).mean()
-    return np.rint(spread, out=spread).clip(-127, 127, out=spread).astype(np.int8)
+    spread = [slot @ rotation for slot in seeds]
+    scale = MEAN_MAGNITUDE / np.mean([np.abs(slot).mean() for slot in spread])
+    return np.stack([np.rint(slot * scale).clip(-127, 127).astype(np.int8) for slot in spread])
 
 
 def _typical_size(text: _Text, matrix: NDArray[np.int8], slot_of_offset: NDArray[np.int8]) -> float:
@@ -226,9 +231,9 @@ def _principal_axes(gram: NDArray[np.floating], tolerance: float = 1e-6) -> tupl
 
 
 def _unit_rows(rows: Floats) -> Floats:
-    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
-    unit: Floats = rows / np.maximum(lengths, 1e-12)[:, None]
-    return unit
+    """Normalise in place."""
+    rows /= np.maximum(np.sqrt(np.einsum("ij,ij->i", rows, rows)), 1e-12)[:, None]
+    return rows
 
 
 def _sum_by_term(pairs: _Pairs, by_anchor: Floats, max_terms: int) -> Floats:
@@ -273,21 +278,12 @@ def _index_text(
 
 
 @njit(cache=True, nogil=True)
-def _fill_counts(
-    stream: NDArray[np.uint16],
-    positions: NDArray[np.int32],
-    position_starts: NDArray[np.int64],
-    before: int,
-    after: int,
-    starts: NDArray[np.int64],
-    ends: NDArray[np.int64],
-    anchors: NDArray[np.uint16],
-    values: Floats,
-    anchor_count: int,
-    share: int,
-) -> None:
+def _fill_counts(text: _Text, before: int, after: int, pairs: _Pairs, share: int) -> None:
+    stream, positions, position_starts = text
+    starts, ends, anchors, values, anchor_count = pairs
     tally = np.zeros(BOUNDARY + 1, np.int32)
     seen = np.empty(BOUNDARY + 1, np.uint16)
+    end = share * len(values) // SHARES
     for term in range(share, len(starts), SHARES):
         seen_count = 0
         for position in positions[position_starts[term] : position_starts[term + 1]]:
@@ -299,7 +295,7 @@ def _fill_counts(
                     seen[seen_count] = other  # Kept only if new: a branch here would be unpredictable.
                     seen_count += tally[other] == 0
                     tally[other] += 1
-        end = starts[term]
+        starts[term] = end
         for other in seen[:seen_count]:
             if other < anchor_count:
                 anchors[end], values[end] = other, tally[other]

@@ -1,0 +1,161 @@
+"""The maths, slowly and obviously, to hold the fast paths to."""
+
+import hashlib
+import math
+import unicodedata
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from vecstore.write.corpora import get_corpus
+from vecstore.write.stored_seeds import load_seeds
+
+JOINERS = {"'": "'", "’": "'", "ʼ": "'", "-": "-", "‐": "-", "‑": "-", "\xad": ""}
+JOINERS |= {"\u200c": "\u200c", "\u200d": "\u200d"}
+
+
+def kind(character):
+    return "J" if character in JOINERS else unicodedata.category(character)[0]
+
+
+def tokenize(text):
+    runs, run = [], ""
+    for character, following in zip(text, text[1:] + " ", strict=False):
+        if kind(character) in "LN" or (run and kind(character) == "M"):
+            run += character
+        elif run and character in JOINERS and kind(following) in "LN":
+            run += JOINERS[character]
+        else:
+            runs.append(run)
+            run = ""
+    terms = [unicodedata.normalize("NFC", run).lower().removesuffix("'s") for run in [*runs, run]]
+    return [unicodedata.normalize("NFC", term) for term in terms if any(kind(each) == "L" for each in term)]
+
+
+def join_phrases(terms, phrases):
+    joined, rest = [], list(terms)
+    while rest:
+        size = 2 if " ".join(rest[:2]) in phrases else 1
+        joined.append("_".join(rest[:size]))
+        rest = rest[size:]
+    return joined
+
+
+def hashed_seed(term, dim):
+    digest = hashlib.sha512(term.encode()).digest() + hashlib.sha512(term.encode() + b"\0").digest()
+    return np.array([1 if digest[bit // 8] >> bit % 8 & 1 else -1 for bit in range(dim)])
+
+
+@dataclass
+class Sums:
+    count: int = 0
+    weight: int = 0
+    weight_squares: int = 0
+    squares: int = 0
+    vector: object = 0
+
+    def __add__(self, other):
+        return Sums(*(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True)))
+
+
+class Model:
+    """What a corpus must hold, given its seeds and some documents with a year for a date."""
+
+    def __init__(self, corpus, documents):
+        with corpus.database.connection() as connection:
+            stored = get_corpus(connection, corpus.name)
+            self.settings, self.seeds = stored.settings, load_seeds(connection, stored)
+        self.places = {term: place for place, term in enumerate(self.seeds.vocabulary)}
+        self.rows = defaultdict(Sums)
+        self.order = defaultdict(int)
+        self.tokens = defaultdict(int)
+        for document in documents:
+            self._add((str(document["date"]), document.get("facet", "")), document["text"])
+
+    def seed(self, term, offset):
+        if term not in self.places:
+            return hashed_seed(term, self.settings.dim)
+        slot = self.seeds.slot_of_offset[offset + self.settings.window]
+        return self.seeds.matrix[self.places[term], slot].astype(np.int64)
+
+    def _add(self, cell, text):
+        self.tokens[cell] += len(tokenize(text))
+        terms = join_phrases(tokenize(text), self.seeds.phrases)
+        terms = [term for term in terms if term not in self.seeds.stop_words]
+        window, uses = self.settings.window, defaultdict(list)
+        for place, term in enumerate(terms):
+            near = range(max(0, place - window), min(len(terms), place + window + 1))
+            contexts = [self.seed(terms[other], other - place) for other in near if other != place]
+            passage = place // self.settings.split if self.settings.split else 0
+            uses[term, passage].append(sum(contexts, np.zeros(self.settings.dim, np.int64)))
+            for other in range(max(0, place - 2), min(len(terms), place + 3)) if self.settings.order else ():
+                self.order[*cell, term] += np.roll(hashed_seed(terms[other], 300), other - place)
+        for (term, _), vectors in uses.items():
+            count, vector, weight = len(vectors), sum(vectors), len(vectors)
+            if self.settings.kind == "learned":
+                vector = np.rint(vector * (1 / math.sqrt(count))).astype(np.int64)
+                weight = round(256 * math.sqrt(count))
+            self.rows[*cell, term] += Sums(count, weight, weight**2, int(vector @ vector), vector)
+
+    def space(self, years=None, facet=None, min_count=1):
+        space = defaultdict(Sums)
+        for (year, row_facet, term), sums in self.rows.items():
+            if (years is None or int(year) in years) and facet in (None, row_facet):
+                space[term] += sums
+        return {term: sums for term, sums in space.items() if sums.count >= min_count}
+
+    def closest(self, query, space, topn, excluded=()):
+        scored = [(-cosine(query, sums.vector), term) for term, sums in space.items() if sums.vector.any()]
+        return [(term, -score) for score, term in sorted(scored) if term not in excluded][:topn]
+
+    def contrast(self, early, late, early_space, late_space):
+        """Drift, the interval's half width, the p-value and the squared distance; None if too rare."""
+        typical, means, noise, documents = self.seeds.typical_size, [], 0, []
+        for sums, space in ((early, early_space), (late, late_space)):
+            n, m, q, length = sums.weight, sums.weight_squares, sums.squares, int(sums.vector @ sums.vector)
+            if n * n < 8 * m or not n:
+                return None
+            whole = sum(space.values(), Sums())
+            means.append(sums.vector / n - whole.vector / whole.weight)
+            documents.append(n * n / m)
+            noise += max(length / n**2 - (length - q) / (n**2 - m), 0.02 * typical / documents[-1])
+        distance = ((means[0] - means[1]) ** 2).sum()
+        ratio = distance / noise
+        size = max(means[0] @ means[0] + means[1] @ means[1] - noise, 0) + typical
+        spread = math.sqrt(0.8 / self.seeds.noise_dimensions + 0.005 + 0.03 / min(documents))
+        margin = (39**spread - 1) * math.sqrt(max(2 * ratio - 1, 1)) * noise / size
+        return (distance - noise) / size, margin, 1 / (1 + ratio ** (1 / spread)), distance
+
+
+def cosine(a, b):
+    return float(unit(a) @ unit(b))
+
+
+def unit(vector):
+    return vector / np.linalg.norm(np.asarray(vector, float))
+
+
+def q_values(p_values):
+    """Benjamini and Hochberg's."""
+    ranked = sorted(p_values)
+    steps = [p * len(ranked) / rank for rank, p in enumerate(ranked, 1)]
+    return [min(steps[ranked.index(p) :]) for p in p_values]
+
+
+def stored_rows(store, name):
+    """A corpus's cells with every stored number, residues added back."""
+    rows = store.sql(
+        "SELECT epoch, facet, term, count, weight, weight_squares, squares, vector::real[]::float8[],"
+        " residue::real[]::float8[] FROM vecstore._rows JOIN vecstore._parts AS part ON part.id = part_id"
+        " WHERE role = 'cell' AND term <> '' AND corpus_id = (SELECT id FROM vecstore._corpora WHERE name = %s)",
+        [name],
+    )
+    return {row[:3]: (*row[3:7], np.add(row[7], row[8] or 0).astype(np.int64).tolist()) for row in rows}
+
+
+def expected_rows(model):
+    return {
+        key: (sums.count, sums.weight, sums.weight_squares, sums.squares, sums.vector.tolist())
+        for key, sums in model.rows.items()
+    }
