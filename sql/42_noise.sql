@@ -21,14 +21,14 @@ CREATE OR REPLACE FUNCTION vecstore._contrast(
     typical_size float8, noise_dimensions float8)
 RETURNS TABLE (ratio float8, spread float8, unit float8, distance float8)
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT distance / noise, sqrt(0.8 / noise_dimensions + 0.005 + 0.03 * scarcity),
+    SELECT distance / noise, sqrt(0.68 / noise_dimensions * (1 + 6 * scarcity)),
         noise / (greatest(lengths - noise, 0) + typical_size), distance
     FROM (
         SELECT (early.mean <-> late.mean) ^ 2 AS distance,
             inner_product(early.mean, early.mean) + inner_product(late.mean, late.mean) AS lengths,
             -- The floor keeps a word that is only ever used in one formula from looking certain.
-            greatest(early.noise, 0.02 * typical_size / early.documents)
-                + greatest(late.noise, 0.02 * typical_size / late.documents) AS noise,
+            greatest(early.noise, 0.5 * typical_size / early.documents)
+                + greatest(late.noise, 0.5 * typical_size / late.documents) AS noise,
             1 / least(early.documents, late.documents) AS scarcity
         FROM vecstore._side(total_0, weight_0, weight_squares_0, squares_0, period_mean_0) AS early,
             vecstore._side(total_1, weight_1, weight_squares_1, squares_1, period_mean_1) AS late

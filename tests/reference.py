@@ -119,11 +119,11 @@ class Model:
             whole = sum(space.values(), Sums())
             means.append(sums.vector / n - whole.vector / whole.weight)
             documents.append(n * n / m)
-            noise += max(length / n**2 - (length - q) / (n**2 - m), 0.02 * typical / documents[-1])
+            noise += max(length / n**2 - (length - q) / (n**2 - m), 0.5 * typical / documents[-1])
         distance = ((means[0] - means[1]) ** 2).sum()
         ratio = distance / noise
         size = max(means[0] @ means[0] + means[1] @ means[1] - noise, 0) + typical
-        spread = math.sqrt(0.8 / self.seeds.noise_dimensions + 0.005 + 0.03 / min(documents))
+        spread = math.sqrt(0.68 / self.seeds.noise_dimensions * (1 + 6 / min(documents)))
         margin = (39**spread - 1) * math.sqrt(max(2 * ratio - 1, 1)) * noise / size
         return (distance - noise) / size, margin, 1 / (1 + ratio ** (1 / spread)), distance
 
