@@ -42,11 +42,15 @@ LANGUAGE sql IMMUTABLE AS $$
     SELECT 1 / (1 + power(ratio + 1e-6, 1 / spread))
 $$;
 
--- Half the width of the 95% interval of a ratio. A real change widens it.
-CREATE OR REPLACE FUNCTION vecstore._margin(ratio float8, spread float8)
+-- An end of the 95% interval for the true change, in units of noise: `side` is -1 or 1. It solves
+-- (ratio - 1 - change)^2 = chance^2 + growth * change, since a real change adds variance of its own.
+-- The lower end is above zero just when p < 0.05.
+CREATE OR REPLACE FUNCTION vecstore._bound(ratio float8, spread float8, noise_dimensions float8, side integer)
 RETURNS float8
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT (exp(ln(39::float8) * spread) - 1) * sqrt(greatest(2 * ratio - 1, 1))
+    SELECT ratio - 1 + 7.68 / noise_dimensions + side * sqrt(
+        (exp(ln(19::float8) * spread) - 1) ^ 2 + (7.68 / noise_dimensions) ^ 2
+        + 15.36 / noise_dimensions * greatest(ratio - 1, 0))
 $$;
 
 CREATE OR REPLACE FUNCTION vecstore._period_mean(parts bigint[])

@@ -30,7 +30,8 @@ BEGIN
             SELECT term, early.count AS count_before, late.count AS count_after,
                 vecstore._cosine(early.vector, late.vector) AS similarity,
                 (contrast.ratio - 1) * contrast.unit AS drift,
-                vecstore._margin(contrast.ratio, contrast.spread) * contrast.unit AS margin,
+                vecstore._bound(contrast.ratio, contrast.spread, chosen.noise_dimensions, -1) * contrast.unit AS low,
+                vecstore._bound(contrast.ratio, contrast.spread, chosen.noise_dimensions, 1) * contrast.unit AS high,
                 vecstore._p_value(contrast.ratio, contrast.spread) AS p_value
             FROM vecstore._judged_sums(early_parts, asked, min_count) AS early
             JOIN vecstore._judged_sums(late_parts, asked, min_count) AS late USING (term)
@@ -44,7 +45,7 @@ BEGIN
             FROM compared
         )
         SELECT term, CASE WHEN chosen.kind = 'word2vec' THEN 1 - similarity ELSE drift END AS change,
-            drift - margin AS low, drift + margin, p_value,
+            low, high, p_value,
             min(step_up) OVER (ORDER BY p_value DESC), similarity, count_before, count_after
         FROM adjusted
         ORDER BY low DESC NULLS LAST, change DESC NULLS LAST, term COLLATE "C" LIMIT topn

@@ -66,7 +66,7 @@ BEGIN
         WHERE least(cuts.count_0, cuts.count_1) >= min_count
     ), best AS (
         SELECT DISTINCT ON (term) term, name, (ratio - 1) * unit AS drift,
-            (ratio - 1 - vecstore._margin(ratio, spread)) * unit AS low,
+            vecstore._bound(ratio, spread, chosen.noise_dimensions, -1) * unit AS low,
             vecstore._searched_p_value(vecstore._p_value(ratio, spread), count(*) OVER own,
                 max(log_odds) OVER own - min(log_odds) OVER own) AS p_value
         FROM tried WINDOW own AS (PARTITION BY term)

@@ -110,7 +110,7 @@ class Model:
         return [(term, -score) for score, term in sorted(scored) if term not in excluded][:topn]
 
     def contrast(self, early, late, early_space, late_space):
-        """Drift, the interval's half width, the p-value and the squared distance; None if too rare."""
+        """Drift, its interval, the p-value and the squared distance; None if too rare."""
         typical, means, noise, documents = self.seeds.typical_size, [], 0, []
         for sums, space in ((early, early_space), (late, late_space)):
             n, m, q, length = sums.weight, sums.weight_squares, sums.squares, int(sums.vector @ sums.vector)
@@ -124,8 +124,9 @@ class Model:
         ratio = distance / noise
         size = max(means[0] @ means[0] + means[1] @ means[1] - noise, 0) + typical
         spread = math.sqrt(0.68 / self.seeds.noise_dimensions * (1 + 6 / min(documents)))
-        margin = (39**spread - 1) * math.sqrt(max(2 * ratio - 1, 1)) * noise / size
-        return (distance - noise) / size, margin, 1 / (1 + ratio ** (1 / spread)), distance
+        growth, excess = 15.36 / self.seeds.noise_dimensions, max(ratio - 1, 0)
+        ends = np.sort(np.roots([1, -2 * excess - growth, excess**2 - (19**spread - 1) ** 2])) + ratio - 1 - excess
+        return (distance - noise) / size, ends * noise / size, 1 / (1 + ratio ** (1 / spread)), distance
 
 
 def cosine(a, b):

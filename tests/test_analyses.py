@@ -134,8 +134,8 @@ def test_drift(corpus, model, by_facet):
     assert {row.term for row in rows} == {t for t in early if min(early[t].count, late.get(t, Sums()).count) >= 20}
     for row in rows:
         a, b = early[row.term], late[row.term]
-        drift, margin, p_value, _ = model.contrast(a, b, early, late)
-        assert row[1:5] == approx((drift, drift - margin, drift + margin, p_value), **TOLERANCE)
+        drift, interval, p_value, _ = model.contrast(a, b, early, late)
+        assert row[1:5] == approx((drift, *interval, p_value), **TOLERANCE)
         assert row[6:] == approx((cosine(a.vector, b.vector), a.count, b.count), **TOLERANCE)
     assert [row.q_value for row in rows] == approx(reference.q_values([row.p_value for row in rows]))
     assert [row.low for row in rows] == sorted((row.low for row in rows), reverse=True)

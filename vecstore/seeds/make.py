@@ -3,20 +3,15 @@
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from vecstore.accumulate import WEIGHT_UNIT
 from vecstore.read import arrays
-from vecstore.seeds.hashed import hashed_seeds
+from vecstore.seeds.calibration import hashed_calibration, learned_noise_dimensions
 from vecstore.seeds.sample import Sample
 from vecstore.seeds.seed_set import SeedSet
 from vecstore.settings import Settings
 from vecstore.text.phrases import find_phrases, join_phrases
 from vecstore.text.tokenizer import tokenize
-
-# With hashed seeds, a typical term's mean use has this share of the squared length of a single use.
-_HASHED_SIZE_SHARE = 0.05
-_TERMS_FOR_NOISE = 5_000
 
 
 def make_seeds(
@@ -41,32 +36,24 @@ def make_seeds(
     slots = (np.arange(-settings.window, settings.window + 1) == 0) * np.int8(-1)
     if settings.kind == "hashed":
         matrix = np.empty((0, 1, settings.dim), np.int8)
-        size = _HASHED_SIZE_SHARE * 2 * settings.window * settings.dim
-        frequent = hashed_seeds(tokens.terms[:_TERMS_FOR_NOISE], settings.dim)[:, None]
         vocabulary: list[str] = []
     elif seed_file:
         from vecstore.seeds.pretrained import pretrained_seeds
 
         dim = settings.dim if keep_dim else None
         given = pretrained_seeds(seed_file, tokens, settings.tokenizer, dim, settings.window)
-        vocabulary, matrix, size = given.vocabulary, given.matrix, given.typical_size / WEIGHT_UNIT**2
-        frequent, counts = matrix[:_TERMS_FOR_NOISE], given.counts
+        vocabulary, matrix, size = given.vocabulary, given.matrix, given.typical_size
+        counts = given.counts
     else:
         from vecstore.seeds.learned import learn_seeds
 
         learned = learn_seeds(tokens.ids, tokens.offsets, counts, settings.dim, settings.window)
         slots, matrix = learned.slot_of_offset, np.ascontiguousarray(learned.matrix.transpose(1, 0, 2))
-        vocabulary, size = tokens.terms[: len(matrix)], learned.typical_size / WEIGHT_UNIT**2
-        frequent = matrix[:_TERMS_FOR_NOISE]
-    dimensions = _noise_dimensions(frequent, counts[: len(frequent)], slots)
+        vocabulary, size = tokens.terms[: len(matrix)], learned.typical_size
+    if vocabulary:
+        dimensions = learned_noise_dimensions(matrix, counts, slots)
+    else:
+        size, dimensions = hashed_calibration(counts, matrix.shape[2], slots)
+    if settings.kind == "learned":
+        size /= WEIGHT_UNIT**2
     return SeedSet(stop_words, phrases, vocabulary, slots, matrix, size, dimensions), offered_tokens
-
-
-def _noise_dimensions(seeds: NDArray[np.int8], counts: NDArray[np.int64], slots: NDArray[np.int8]) -> float:
-    """Over how many dimensions a use's noise is in effect spread. With few, chance gives larger drifts."""
-    shares = (counts / max(counts.sum(), 1)).astype(np.float32)
-    centred = seeds - np.tensordot(shares, seeds, 1)
-    scale = np.sqrt(shares[:, None] * np.bincount(slots[slots >= 0]).astype(np.float32))
-    spread = (centred * scale[:, :, None]).reshape(-1, seeds.shape[2])
-    covariance = (spread.T @ spread).astype(np.float64)
-    return max(1.0, round(float(np.trace(covariance) ** 2 / ((covariance**2).sum() or 1)), 1))
