@@ -72,8 +72,10 @@ def main(corpus: Path, analogies: Path, men: Path, only: tuple[str, ...]) -> Non
                 largest = max(years, key=lambda year: years[year].counts.total())
                 import_vectors(made, sorted(models.glob("*.bin")), align=align, root=align and largest)
             scores = {score.group: score for score in evaluate(made, analogies)}
-            similarity = evaluate(made, men)[0].spearman
-            rows.append((name, scores["all"].accuracy, scores["answer differs"].accuracy, similarity, took))
+            [similarity] = evaluate(made, men)
+            rows.append(
+                (name, scores["all"].accuracy, scores["answer differs"].accuracy, similarity.spearman, took)
+            )
             if method == "compass":
                 import_vectors(store.corpus("static"), models / "static.vec")
                 static = evaluate(store.corpus("static"), men)[0].spearman
@@ -85,7 +87,7 @@ def main(corpus: Path, analogies: Path, men: Path, only: tuple[str, ...]) -> Non
     click.echo(
         vecstore.Rows(columns, [(*row, row[-1] and default and row[-1] / default) for row in rows]).to_text()
     )
-    click.echo(f"{scores['all'].pairs:,} analogies; {len(men.read_bytes().splitlines()):,} MEN pairs.")
+    click.echo(f"{scores['all'].pairs:,} analogies; {similarity.items:,} MEN pairs.")
 
 
 if __name__ == "__main__":

@@ -34,7 +34,13 @@ def read_rows(path: Path, encoding: str | None) -> list[Row]:
         row.cells[:] = [cell for column, cell in enumerate(row.cells) if column in used]
         while row.cells and not row.cells[-1]:
             row.cells.pop()
-    return [row for row in rows if row.cells]
+    return _without_index([row for row in rows if row.cells])
+
+
+def _without_index(rows: list[Row]) -> list[Row]:
+    """pandas numbers the rows from 0, in a first column that has no name."""
+    numbered = [row.cells[0] for row in rows] == ["", *map(str, range(len(rows) - 1))]
+    return [Row(place, cells[1:]) for place, cells in rows] if numbered else rows
 
 
 def _separator(lines: list[str]) -> str:
@@ -52,6 +58,11 @@ def _split(line: str, separator: str, place: str) -> list[str]:
     if separator == " ":
         line = " ".join(line.split())
     try:
-        return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
+        return [
+            cell.strip()
+            for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True))
+        ]
     except csv.Error as error:
-        raise InputError(f"{place}: {error}") from error
+        raise InputError(
+            f"{place}: cannot split the line into cells ({error})", "Check its quotes."
+        ) from error

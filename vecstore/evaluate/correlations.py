@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from scipy.stats import spearmanr
-
 from vecstore.api.calls import run
 from vecstore.api.corpus import Corpus
 from vecstore.api.rows import Rows
@@ -68,6 +66,9 @@ def score_change(
 
 
 def _correlation(measure: str, found: Sequence[float | None], gold: list[float]) -> Correlation:
+    # Takes a second to import, which analogies need not wait for.
+    from scipy.stats import spearmanr
+
     ours = [value for value in found if value is not None]
     theirs = [score for value, score in zip(found, gold, strict=True) if value is not None]
     spearman = float(spearmanr(ours, theirs).statistic) if min(len(set(ours)), len(set(theirs))) > 1 else None

@@ -1,5 +1,6 @@
 """Recognises what a gold file asks, and reads its questions."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Callable, Collection
@@ -10,13 +11,16 @@ from vecstore.errors import InputError
 from vecstore.evaluate.cells import Row
 from vecstore.read.dates import readings
 
+log = logging.getLogger("vecstore")
+
 SHAPES = {
     "analogies": "a table of years by roles, or `word-year,word-year`",
     "similarity": "`word word score`",
     "change": "`term score`",
 }
 _SCORE = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,2})?", re.IGNORECASE)
-_STARTS_AS_NUMBER = re.compile(r"[-+]?[.,]?\d")
+# Enough to tell a row with a bad score from a header.
+_MEANT_AS_SCORE = re.compile(r"[-+]?([.,]?\d|(nan|inf|infinity|n/?a|null)\b|#[a-z])", re.IGNORECASE)
 
 
 class Analogy(NamedTuple):
@@ -49,8 +53,10 @@ class Gold:
         """Each row's words and its score. Any later columns are ignored."""
         width = 2 if task == "similarity" else 1
         rows = self._from_first(
-            self._rows, lambda cells: _STARTS_AS_NUMBER.match(" ".join(cells[width:])), task
+            self._rows, lambda cells: _MEANT_AS_SCORE.match(" ".join(cells[width:])), task
         )
+        for place, cells in self._rows[: -len(rows)]:
+            log.info("%s: read as a header: %r", place, " | ".join(cells)[:100])
         for place, cells in rows:
             if len(cells) <= width or not all(cells[:width]) or not _SCORE.fullmatch(cells[width]):
                 raise _misfit(place, cells, SHAPES[task])

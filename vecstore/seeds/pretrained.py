@@ -27,7 +27,7 @@ _FULL_WEIGHT_SHARE = 0.001
 _IDENTITY_TERMS = 1.0
 _MEAN_MAGNITUDE = 3.0
 # A typical term's mean use has about this share of the squared length of a single use.
-_SIZE_SHARE = 0.1
+_SIZE_SHARE = 0.07
 
 
 @dataclass(frozen=True)
