@@ -132,7 +132,7 @@ def test_a_corpus_of_every_fourth_year_has_no_gaps():
 
 def test_periods_are_captioned_in_words():
     periods = ["..1899", "1950..@UK", "1990..1995", "2020-03..2020-06"]
-    assert list(map(spoken, periods)) == ["up to 1899", "from 1950@UK", "1990–1995", "2020-03 to 2020-06"]
+    assert list(map(spoken, periods)) == ["up to 1899", "1950 onwards@UK", "1990–1995", "2020-03 to 2020-06"]
 
 
 @pytest.mark.parametrize(

@@ -66,9 +66,9 @@ def nothing(title: str, reason: str, width: int) -> Chart:
 
 
 def spoken(period: object) -> str:
-    """A period as a caption would give it: 1990-1995, up to 1995, or from 1990."""
+    """A period as a caption would give it: 1990-1995, up to 1995, or 1990 onwards."""
     text = re.sub(r"^\.\.", "up to ", str(period))
-    return re.sub(r"^([^,]+)\.\.(?=@|$)", r"from \1", text).replace("..", " to " if "-" in text else "–")
+    return re.sub(r"^([^,]+)\.\.(?=@|$)", r"\1 onwards", text).replace("..", " to " if "-" in text else "–")
 
 
 def scope(corpus: str, period: object = "all") -> str:
