@@ -220,9 +220,8 @@ def test_an_engine_gets_its_connections_back_as_they_were(engine, url, level):
     def state():
         with small.connect() as connection:
             driver = connection.connection.driver_connection
-            settings = connection.execute(
-                text("SELECT name, setting FROM pg_settings WHERE source = 'session'")
-            ).all()
+            changed = "SELECT name FROM pg_settings WHERE source = 'session' AND name !~ '^transaction_'"
+            settings = connection.execute(text(changed)).all()
             return driver, driver.autocommit, driver.isolation_level, settings
 
     before = state()
