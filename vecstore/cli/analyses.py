@@ -109,6 +109,10 @@ class Analysis(click.Command):
     def _bind(self, values: list[str], flags: dict[str, Any]) -> dict[str, Any]:
         """The arguments that were given, by name."""
         context = click.get_current_context()
+        if self.context_settings["ignore_unknown_options"]:
+            for value in values:
+                if value.startswith("--"):
+                    raise click.NoSuchOption(value)
         given = {
             name: value
             for name, value in flags.items()

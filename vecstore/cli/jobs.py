@@ -90,8 +90,7 @@ def ingest(corpus: str, paths: tuple[str, ...], url: str | None, **options: Any)
         raise click.UsageError("Give a PATH or --query, or pipe documents in.")
     options["skip_bad"] |= options["rejects"] is not None
     source = None if query is not None else list(paths or "-")
-    given = {name: value for name, value in options.items() if value is not None}
-    write(f"{open_store(url).corpus(corpus).ingest(source, progress=True, **given)}\n")
+    write(f"{open_store(url).corpus(corpus).ingest(source, progress=True, **options)}\n")
 
 
 @click.command()

@@ -1,5 +1,7 @@
 """Options that several commands share, and what they do with them."""
 
+import os
+import sys
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -49,4 +51,13 @@ def show(rows: Rows[Any], output_format: str = "table") -> None:
 
 def write(text: str) -> None:
     """To stdout, in UTF-8 whatever the locale."""
-    click.echo(text.encode(errors="backslashreplace"), nl=False)
+    left = memoryview(text.encode(errors="backslashreplace"))
+    try:
+        # An unbuffered stream may take only a part.
+        while left:
+            left = left[sys.stdout.buffer.write(left) :]
+        sys.stdout.buffer.flush()
+    except OSError:
+        # What stays in the buffer would fail again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise

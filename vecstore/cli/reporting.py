@@ -36,8 +36,8 @@ def reported() -> Iterator[None]:
         if module not in EXTRAS:
             raise
         raise click.ClickException(
-            f'this needs the extra "{EXTRAS[module]}", as {module} is not installed\n'
-            f"Hint: In a checkout of vecstore, run: pip install '.[{EXTRAS[module]}]'"
+            f"this needs {module}, which is not installed\n"
+            f"Hint: Install the extra {EXTRAS[module]}. In a checkout: pip install '.[{EXTRAS[module]}]'"
         ) from error
     except OSError as error:
         if error.errno == errno.EPIPE:

@@ -1,10 +1,11 @@
 """`vecstore sql`: any statement, with the same output formats as the analyses."""
 
-import click
+import sys
 
-from vecstore.api.store import connect
+import click
+from psycopg.sql import Literal
+
 from vecstore.cli.options import corpus_option, format_option, open_store, show, url_option
-from vecstore.database import query, transaction
 
 
 @click.command()
@@ -20,16 +21,12 @@ def sql(statement: str, corpus: str | None, output_format: str, url: str | None)
     """
     if statement == "-":
         try:
-            statement = click.get_binary_stream("stdin").read().decode("utf-8-sig")
+            statement = sys.stdin.buffer.read().decode("utf-8-sig")
         except UnicodeDecodeError:
             raise click.ClickException("the statement on standard input is not UTF-8") from None
-    store = open_store(url)
-    if corpus is None:
-        rows = store.sql(statement)
-    else:
-        # The setting ends with the transaction, so a pooler cannot hand it to another client.
-        with transaction(store.database) as connection:
-            query(connection, "SELECT set_config('vecstore.corpus', %s, true)", [corpus])
-            rows = connect(connection).sql(statement)
+    if corpus is not None:
+        # One message is one transaction, so a pooler cannot hand the setting to another client.
+        statement = f"SET LOCAL vecstore.corpus = {Literal(corpus).as_string()}; {statement}"
+    rows = open_store(url).sql(statement)
     if rows.columns:
         show(rows, output_format)

@@ -3,7 +3,7 @@
 import json
 import math
 import os
-from typing import Any
+import sys
 
 import click
 
@@ -36,7 +36,7 @@ class WordList(click.ParamType):  # type: ignore[type-arg]
 def vector(text: str) -> list[float]:
     """As pgvector writes one. `-` reads it from standard input."""
     try:
-        components = json.loads(click.get_binary_stream("stdin").read() if text == "-" else text)
+        components = json.loads(sys.stdin.buffer.read() if text == "-" else text)
         if isinstance(components, list) and components and all(map(math.isfinite, components)):
             return components
     except (ValueError, TypeError, OverflowError):
@@ -44,7 +44,7 @@ def vector(text: str) -> list[float]:
     raise ValueError("write a vector as [1,2,3].")
 
 
-def limit(text: Any) -> int | None:
+def limit(text: str) -> int | None:
     """A number of rows, or all."""
     if text != "all" and not text.isdecimal():
         raise ValueError(f"{text!r} is neither a number of rows nor 'all'.")
