@@ -96,7 +96,7 @@ def _command(parent: click.Context, group: click.Group, name: str) -> Iterator[s
         for inner in command.list_commands(context):
             yield from _command(context, command, inner)
         return
-    path = " ".join(["vecstore", *filter(None, [parent.parent and parent.info_name, name])])
+    path = context.command_path
     options = [each for each in command.params if isinstance(each, click.Option)]
     shared = [f"[{each.opts[0]}]" for each in options if each.opts[0] in _SHARED_FLAGS]
     own = [each.get_help_record(context) for each in options if each.opts[0] not in _SHARED_FLAGS]
