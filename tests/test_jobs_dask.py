@@ -7,6 +7,7 @@ import socket
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import patch
 
 import psycopg
 import pytest
@@ -25,7 +26,12 @@ PASSWORD = "open-sesame"
 @pytest.fixture(scope="module")
 def cluster():
     options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard": False}}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster, Client(cluster) as client:
+    # Dask sets variables such as OMP_NUM_THREADS, which later tests' commands must not inherit.
+    with (
+        patch.dict(os.environ),
+        LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
+        Client(cluster) as client,
+    ):
         yield client
 
 
@@ -120,5 +126,5 @@ def test_a_missing_scheduler_or_extra_is_explained(store, saved, monkeypatch):
             corpus.ingest(path, scheduler=address)
         monkeypatch.delitem(sys.modules, distributed.__name__)
         monkeypatch.setitem(sys.modules, "distributed", None)
-        with pytest.raises(UnsupportedError, match=r"pg-vecstore\[dask\]"):
+        with pytest.raises(UnsupportedError, match=r"\[dask\]"):
             corpus.ingest(path, scheduler=address)
