@@ -1,0 +1,118 @@
+"""Times every analysis through SQL, Python and the command line, and every job, on one corpus.
+
+    python -m benchmarks.sweep CORPUS.jsonl|demo|generated WORD OTHER_WORD BEFORE AFTER [ingest flags]
+"""
+
+import argparse
+import subprocess
+import sys
+import warnings
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import vecstore
+from benchmarks.common import scratch_store, seconds, uncompressed
+from benchmarks.generated import write_corpus
+from benchmarks.ingest import ingest_command, stored_bytes, warm_up
+from vecstore.api.declaring import FUNCTIONS
+
+
+def calls(word: str, other: str, before: str, after: str) -> list[tuple[str, list[str], dict[str, Any]]]:
+    """Each function, its required arguments and some others."""
+    return [
+        ("get_vector", [word], {}),
+        ("similarity", [word, other], {"period": after}),
+        ("embed", [word], {"period": after}),
+        ("most_similar", [word], {}),
+        ("most_similar", [word], {"period": after}),
+        ("analogy", [word, before, after], {}),
+        ("equivalents", [word, after], {}),
+        ("equivalents", [word, after], {"step": "decade"}),
+        ("trajectory", [word], {}),
+        ("trajectory", [word], {"step": "5 years"}),
+        ("timeline", [word], {}),
+        ("explain_drift", [word, before, after], {}),
+        ("drift", [before, after], {"words": word}),
+        ("change_points", [word], {}),
+        ("association", [word, other, other], {}),
+        ("positional", [word], {}),
+        ("examples", [word], {}),
+        ("drift", [before, after], {}),
+        ("emerging", [before, after], {}),
+        ("space", [], {"period": after}),
+        ("change_points", [], {}),
+    ]
+
+
+def command(*arguments: str) -> None:
+    subprocess.run([sys.executable, "-m", "vecstore", *arguments], check=True, capture_output=True)
+
+
+def milliseconds(work: Callable[[], object]) -> str:
+    """The second of two runs, unless the first is slow."""
+    taken = seconds(work)
+    return f"{1000 * (taken if taken > 3 else seconds(work)):9.0f}"
+
+
+def sweep_analyses(store: vecstore.Store, name: str, *subjects: str, with_cli: bool = True) -> None:
+    corpus = store.corpus(name)
+    [(ordered,)] = store.sql('SELECT "order" FROM vecstore.corpora WHERE name = %s', [name])
+    print(f"{'milliseconds':<50}{'SQL':>9}{'Python':>9}{'CLI':>9}")
+    for function, required, options in calls(*subjects):
+        if function == "positional" and not ordered:
+            continue
+        method = getattr(corpus, function)
+        declared = FUNCTIONS[function]
+        given = declared.bind(tuple(required), options) | {"corpus": name}
+        named = ", ".join(f'"{each}" => %s::{declared.sql_types[each]}' for each in given)
+        statement = f"SELECT count(*) FROM vecstore.{function}({named})"
+        flags = [part for option, value in options.items() for part in (f"--{option}", value)]
+        works = [
+            partial(store.sql, statement, list(given.values())),
+            partial(method, *required, **options),
+            partial(command, function.replace("_", "-"), *required, *flags, "--corpus", name),
+        ]
+        times = "".join(map(milliseconds, works if with_cli else works[:1]))
+        print(f"{' '.join([function, *required, *flags]):<50}{times}", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus")
+    parser.add_argument("subjects", nargs=4, help="two words and two periods")
+    arguments, flags = parser.parse_known_args()
+    warnings.simplefilter("ignore", vecstore.VecstoreWarning)
+    with scratch_store() as (store, folder):
+        warm_up(folder)
+        name, path = "sotu" if arguments.corpus == "demo" else "corpus", folder / "generated.jsonl"
+        if arguments.corpus == "generated":
+            write_corpus(path, 91_000_000, range(1990, 2017), 600)
+        elif arguments.corpus != "demo":
+            path = uncompressed(Path(arguments.corpus), folder)
+        taken = seconds(lambda: command("demo")) if name == "sotu" else ingest_command(name, path, *flags).seconds
+        [(tokens, terms)] = store.sql(
+            "SELECT tokens, (SELECT count(*) FROM vecstore.terms WHERE corpus = name)"
+            " FROM vecstore.corpora WHERE name = %s",
+            [name],
+        )
+        print(f"{tokens:,} tokens, {terms:,} terms: {taken:.1f} s, {stored_bytes(store) / tokens:.1f} bytes a token")
+        store.sql("VACUUM ANALYZE")
+        store.sql("CHECKPOINT")
+        sweep_analyses(store, name, *arguments.subjects)
+        before = arguments.subjects[2]
+        for job in (
+            ["info", name],
+            ["save-period", "saved", before, "--corpus", name],
+            ["export", str(folder / "space.parquet"), "--corpus", name],
+            ["verify", name],
+            ["retract", name, "--period", before],
+            ["rebuild", name],
+            ["drop", name, "--yes"],
+        ):
+            print(f"{job[0]:<68}{1000 * seconds(partial(command, *job)):9.0f}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
