@@ -28,7 +28,7 @@ MAX_LEARNING_WINDOW = 5  # Bounds time and memory, whatever the corpus's window.
 CONTEXT_SMOOTHING = 0.75
 PMI_BONUS = 0.3
 RARE_PAIR_DISCOUNT = 0.5
-ADJACENT_WEIGHT = 0.6  # More favours a term's role over its topic: better analogies, worse similarities.
+ADJACENT_WEIGHT = 0.8  # More favours a term's role over its topic: better analogies, worse similarities.
 EXTRA_RANK = 16
 POWER_ITERATIONS = 4
 ITERATED_TERMS = 10_000  # Rarer contexts barely move the factors, so they are only projected onto them.
@@ -36,6 +36,7 @@ ITERATED_TERMS = 10_000  # Rarer contexts barely move the factors, so they are o
 RIDGE_PENALTY = 0.01
 NOISE_PENALTY = 0.02
 WHITENING = 0.6
+WHITENING_FLOOR = 0.04  # Directions weaker than this share of the strongest are mostly noise.
 MEAN_MAGNITUDE = 3.0
 
 TYPICAL_MIN_COUNT = 20
@@ -181,7 +182,7 @@ def _fit_maps(
     maps = np.linalg.solve(gram + ridge + noise, contexts.T @ (embeddings * trust))
     # Without some whitening, a few broad directions decide every cosine.
     variances, axes = _principal_axes(maps.T @ gram @ maps)
-    whitened = maps @ (axes * variances ** (-WHITENING / 2))
+    whitened = maps @ (axes * np.maximum(variances, WHITENING_FLOOR * variances[:1]) ** (-WHITENING / 2))
     return np.split(whitened.astype(np.float32), len(views))
 
 
