@@ -11,6 +11,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from vecstore.simd import LANES, add_scaled, prefetch, sum_seeds
 from vecstore.text.tokens import Tokens
 
 # Rows with this many uses are stored together and indexed. The SQL has the same number.
@@ -20,6 +21,9 @@ WEIGHT_UNIT = 256
 _CHUNK_COMPONENTS = 1 << 18
 # This many seeds cannot overflow int16.
 _SEEDS_IN_INT16 = 256
+_UNITS_IN_INT32 = 1 << 16
+# Uses lie scattered over the text, so their memory is asked for this many uses ahead.
+_LOOKAHEAD = 4
 # No real text comes near this cap on one document's squared sum, which keeps totals inside bigint.
 _LARGEST_SQUARE = 2.0**53
 
@@ -62,8 +66,10 @@ class Uses:
 
     def rows(self, contexts: Contexts, split: int | None) -> Iterator[Rows]:
         """With `split`, each passage of that many tokens counts as a document."""
-        dim = contexts.seeds.shape[2]
-        cell_sums, cell_vector = np.zeros(4, np.int64), np.zeros(dim, np.int64)
+        seeds, dim = contexts.seeds, contexts.seeds.shape[2]
+        if dim % LANES:
+            seeds = np.pad(seeds, ((0, 0), (0, 0), (0, -dim % LANES)))
+        cell_sums, cell_vector = np.zeros(4, np.int64), np.zeros(seeds.shape[2], np.int64)
         step = _CHUNK_COMPONENTS // dim
         for first in range(0, len(self), step):
             term = self._row_term[first : first + step]
@@ -73,14 +79,14 @@ class Uses:
                 self._document_of,
                 self._positions,
                 self._row_bounds[first : first + step + 1],
-                contexts.seeds,
+                seeds,
                 contexts.slot_of_offset,
                 contexts.damped,
                 split or 0,
                 cell_sums,
                 cell_vector,
             )
-            yield Rows(self._row_cell[first : first + step], term, sums, vectors)
+            yield Rows(self._row_cell[first : first + step], term, sums, np.ascontiguousarray(vectors[:, :dim]))
 
 
 @njit(cache=True, nogil=True)
@@ -141,11 +147,13 @@ def _sum_rows(
     cell_vector: NDArray[np.int64],
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """A row without uses takes, and resets, the running sums of its cell."""
-    rows, dim, window = len(row_bounds) - 1, seeds.shape[2], len(slot_of_offset) // 2
+    (_, slots, dim), rows, window = seeds.shape, len(row_bounds) - 1, len(slot_of_offset) // 2
+    flat_seeds = seeds.reshape(-1)
     sums, vectors = np.zeros((rows, 4), np.int64), np.zeros((rows, dim), np.int64)
-    recent, spilled = np.zeros(dim, np.int16), np.zeros(dim, np.int64)
+    found = np.empty(_SEEDS_IN_INT16, np.int64)
+    recent, spilled, small_sum = np.empty(dim, np.int16), np.zeros(dim, np.int64), np.zeros(dim, np.int32)
     for row in range(rows):
-        use, last = row_bounds[row], row_bounds[row + 1]
+        use, last, units = row_bounds[row], row_bounds[row + 1], 0
         if use == last:
             for column in range(2):
                 sums[row, column], cell_sums[column] = cell_sums[column], 0
@@ -156,24 +164,30 @@ def _sum_rows(
             document = document_of[positions[use]]
             start, end = offsets[document], offsets[document + 1]
             unit_end = min(end, positions[use] + split - (positions[use] - start) % split) if split else end
-            uses = added = 0
+            uses = count = 0
             has_spilled = False
             while use < last and positions[use] < unit_end:
-                if added + len(slot_of_offset) > _SEEDS_IN_INT16:
+                if count + len(slot_of_offset) > _SEEDS_IN_INT16:
+                    sum_seeds(flat_seeds, found, count, recent)
                     for axis in range(dim):
                         spilled[axis] += recent[axis]
-                        recent[axis] = 0
-                    added, has_spilled = 0, True
+                    count, has_spilled = 0, True
                 position = positions[use]
+                if use + 2 * _LOOKAHEAD < len(positions):
+                    later, sooner = positions[use + 2 * _LOOKAHEAD], positions[use + _LOOKAHEAD]
+                    prefetch(ids, later - window)
+                    prefetch(ids, later + window)
+                    prefetch(document_of, later)
+                    prefetch(offsets, document_of[sooner])
                 for near in range(max(start, position - window), min(end, position + window + 1)):
                     slot = slot_of_offset[np.uint64(near - position + window)]
-                    if slot >= 0:
-                        context = np.uint64(ids[np.uint64(near)])
-                        for axis in range(dim):
-                            recent[axis] += seeds[context, np.uint64(slot), axis]
-                added += len(slot_of_offset)
+                    seed = found[np.uint64(count)] = (ids[np.uint64(near)] * slots + slot) * dim
+                    for cache_line in range(3):
+                        prefetch(flat_seeds, seed + 64 * cache_line)
+                    count += slot >= 0
                 uses += 1
                 use += 1
+            sum_seeds(flat_seeds, found, count, recent)
 
             factor = 1 / np.sqrt(uses) if damped else 1.0
             weight = np.int64(np.rint(np.sqrt(uses) * WEIGHT_UNIT)) if damped else uses
@@ -183,19 +197,19 @@ def _sum_rows(
                     large = np.rint((spilled[axis] + recent[axis]) * factor)
                     vectors[row, axis] += np.int64(large)
                     large_square += large * large
-                    spilled[axis] = recent[axis] = 0
+                    spilled[axis] = 0
                 square = np.int64(min(large_square, _LARGEST_SQUARE))
             else:
-                square = np.int64(0)
-                for axis in range(dim):
-                    small = np.int32(np.rint(recent[axis] * factor))
-                    vectors[row, axis] += small
-                    square += small * small
-                    recent[axis] = 0
+                square = add_scaled(recent, factor, small_sum)
             sums[row, 0] += uses
             sums[row, 1] += weight
             sums[row, 2] += weight * weight
             sums[row, 3] += square
+            units += 1
+            if use == last or units % _UNITS_IN_INT32 == 0:
+                for axis in range(dim):
+                    vectors[row, axis] += small_sum[axis]
+                    small_sum[axis] = 0
         for column in range(2):
             cell_sums[column] += sums[row, column]
         for axis in range(dim):

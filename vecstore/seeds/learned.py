@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 Floats = NDArray[np.float32]
 
@@ -85,7 +86,9 @@ def learn_seeds(
     if term_count == 0:
         return LearnedSeeds(np.zeros((3, 0, dim), np.int8), slot_of_offset, 1.0)
     text = _Text(*_index_text(tokens, offsets, term_count))
-    matrix = _round_seeds(_real_seeds(text, dim, window), dim)
+    # BLAS rounds differently with each number of threads, and its idle ones spin against ours.
+    with threadpool_limits(1):
+        matrix = _round_seeds(_real_seeds(text, dim, window), dim)
     return LearnedSeeds(matrix, slot_of_offset, _typical_size(text, matrix, slot_of_offset))
 
 

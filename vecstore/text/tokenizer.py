@@ -102,7 +102,8 @@ def _scan(
     offsets = np.zeros(len(starts) + 1, np.int64)
     spelled = np.empty(size + len(starts) + 1, np.uint8)
     spelled_at = np.zeros(capacity // 2 + 2, np.int64)
-    table = np.full(capacity, -1, np.int32)
+    # A run's tail is its last eight bytes.
+    table, tails = np.full(capacity, -1, np.int32), np.empty(capacity // 2 + 2, np.uint64)
     tokens = runs = 0
     for document in range(len(starts)):
         at, end = starts[document], ends[document]
@@ -113,43 +114,49 @@ def _scan(
                 at += width
                 continue
             first = written = spelled_at[runs]
-            hashed, highest = np.uint64(0), kind
+            tail, hashed, highest = np.uint64(0), np.uint64(0), kind
             while True:
-                for byte in range(at, at + width):
-                    stored = stored_as[data[np.uint64(byte)]]
-                    spelled[np.uint64(written)] = stored
-                    hashed = (hashed ^ stored) * np.uint64(0x9E3779B97F4A7C15)
+                # The character's bytes, and then any ASCII letters, which need no decoding.
+                stop = at + width
+                while at < end:
+                    byte = data[np.uint64(at)]
+                    if at >= stop and (byte >= 0x80 or classes[byte] != LETTER):
+                        break
+                    spelled[np.uint64(written)] = stored_as[byte]
+                    tail = tail << np.uint64(8) | stored_as[byte]
+                    hashed = (hashed << np.uint64(5)) + (hashed >> np.uint64(7)) + tail
                     written += 1
-                at += width
+                    at += 1
+                highest = LETTER if at > stop else max(highest, kind)
                 if at >= end:
                     break
                 kind, width = _character(data, at, classes)
                 if kind == SEPARATOR:
                     at += width
                     break
-                if kind == JOINER and (
-                    at + width >= end or _character(data, at + width, classes)[0] < NUMBER
-                ):
+                if kind == JOINER and (at + width >= end or _character(data, at + width, classes)[0] < NUMBER):
                     break
-                highest = max(highest, kind)
             if highest != LETTER:
                 continue
             spelled[written] = 32
-            length = written + 1 - first
+            hashed = (hashed ^ hashed >> np.uint64(29)) * np.uint64(0x9E3779B97F4A7C15)
             slot = np.int64(hashed >> np.uint64(32)) & (capacity - 1)
             while True:
                 run = table[np.uint64(slot)]
                 if run < 0:
                     run = table[slot] = runs
+                    tails[runs] = tail
                     runs += 1
                     spelled_at[runs] = written + 1
                     break
-                # Both end in a space, so runs of different lengths differ within the shorter.
-                known, same = spelled_at[np.uint64(run)], 0
-                while same < length and spelled[np.uint64(known + same)] == spelled[np.uint64(first + same)]:
-                    same += 1
-                if same == length:
-                    break
+                if tails[np.uint64(run)] == tail:
+                    # A short run is told by its tail. Longer ones both end in a space, so any two differ
+                    # within the shorter.
+                    known, at_byte = spelled_at[np.uint64(run)] - first, first if written - first >= 8 else written + 1
+                    while at_byte <= written and spelled[np.uint64(known + at_byte)] == spelled[np.uint64(at_byte)]:
+                        at_byte += 1
+                    if at_byte > written:
+                        break
                 slot = (slot + 1) & (capacity - 1)
             ids[np.uint64(tokens)] = run
             tokens += 1

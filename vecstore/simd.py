@@ -1,0 +1,100 @@
+"""The two innermost steps of summing, on LANES components at a time.
+
+Written as loops over an array, they run three times slower: numba's compiler checks for overlapping
+arrays and ends with a scalar tail, on every one of millions of short rows. Here it is told the vector
+types, which it maps to whatever the processor has. Arrays are contiguous, in whole multiples of LANES.
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+LANES = 32
+_INT8, _INT16, _INT32, _INT64 = (ir.VectorType(ir.IntType(bits), LANES) for bits in (8, 16, 32, 64))
+_FLOAT64 = ir.VectorType(ir.DoubleType(), LANES)
+
+
+@njit(cache=True, nogil=True, inline="always")
+def sum_seeds(seeds: NDArray[np.int8], starts: NDArray[np.int64], count: int, total: NDArray[np.int16]) -> None:
+    """`total` becomes the sum of the seeds that begin at the first `count` of `starts`."""
+    for axis in range(0, len(total), LANES):
+        _sum_lanes(seeds, starts, count, total, axis)
+
+
+@njit(cache=True, nogil=True, inline="always")
+def add_scaled(addend: NDArray[np.int16], factor: float, total: NDArray[np.int32]) -> int:
+    """Adds `rint(addend * factor)` to `total`, and returns its squared length."""
+    square = 0
+    for axis in range(0, len(total), LANES):
+        square += _add_lanes(addend, factor, total, axis)
+    return square
+
+
+@intrinsic
+def prefetch(typing: Any, array: Any, index: Any) -> Any:
+    """Starts to bring an element into the cache. An index past the end does no harm."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        data, index = _unpacked(context, builder, signature, values)
+        address, number = builder.bitcast(builder.gep(data, [index]), cgutils.voidptr_t), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        # For reading, into every level, as data.
+        builder.call(function, [address, number(0), number(3), number(1)])
+
+    return types.void(array, types.int64), generate
+
+
+@intrinsic
+def _sum_lanes(typing: Any, seeds: Any, starts: Any, count: Any, total: Any, axis: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        seeds, starts, count, total, axis = _unpacked(context, builder, signature, values)
+        running = cgutils.alloca_once_value(builder, _INT16(None))
+        with cgutils.for_range(builder, count) as loop:
+            start = builder.add(builder.load(builder.gep(starts, [loop.index])), axis)
+            seed = builder.load(_lanes_at(builder, seeds, start, _INT8), align=1)
+            builder.store(builder.add(builder.load(running), builder.sext(seed, _INT16)), running)
+        builder.store(builder.load(running), _lanes_at(builder, total, axis, _INT16), align=2)
+
+    return types.void(seeds, starts, types.int64, total, types.int64), generate
+
+
+@intrinsic
+def _add_lanes(typing: Any, addend: Any, factor: Any, total: Any, axis: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        addend, factor, total, axis = _unpacked(context, builder, signature, values)
+        whole = builder.sext(builder.load(_lanes_at(builder, addend, axis, _INT16), align=2), _INT32)
+        result = cgutils.alloca_once_value(builder, whole)
+        with builder.if_then(builder.fcmp_ordered("!=", factor, factor.type(1))):
+            first = builder.insert_element(_FLOAT64(None), factor, ir.IntType(32)(0))
+            scaled = builder.fmul(builder.sitofp(whole, _FLOAT64), builder.shuffle_vector(first, first, _INT32(None)))
+            builder.store(builder.fptosi(_call(builder, "rint", "f64", scaled, _FLOAT64), _INT32), result)
+        rounded, target = builder.load(result), _lanes_at(builder, total, axis, _INT32)
+        builder.store(builder.add(builder.load(target, align=4), rounded), target, align=4)
+        squares = builder.zext(builder.mul(rounded, rounded), _INT64)
+        return _call(builder, "vector.reduce.add", "i64", squares, _INT64.element)
+
+    return types.int64(addend, types.float64, total, types.int64), generate
+
+
+def _unpacked(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
+    """The arguments, with each array as a pointer to its data."""
+    return [
+        context.make_array(kind)(context, builder, value).data if isinstance(kind, types.Array) else value
+        for kind, value in zip(signature.args, values, strict=True)
+    ]
+
+
+def _lanes_at(builder: Any, data: Any, index: Any, kind: Any) -> Any:
+    return builder.bitcast(builder.gep(data, [index]), kind.as_pointer())
+
+
+def _call(builder: Any, name: str, element: str, argument: Any, returns: Any) -> Any:
+    kind = ir.FunctionType(returns, [argument.type])
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}{element}")
+    return builder.call(function, [argument])
