@@ -53,13 +53,13 @@ BEGIN
             squares = kept.squares + excluded.squares,
             common = kept.count + excluded.count >= 5 AND kept.term <> '',
             narrow = NULL,
-            (wide, residue) = (
-                SELECT coalesce(large[1], held + excluded.wide), large[2]
-                FROM (
-                    SELECT held, CASE WHEN NOT vecstore._surely_exact(vector_norm(held) + vector_norm(excluded.wide))
-                        THEN vecstore._integer_sum(ARRAY[held, kept.residue, excluded.wide, excluded.residue]) END AS large
-                    FROM (SELECT coalesce(kept.wide, kept.narrow::vector) AS held) AS stored OFFSET 0
-                ) AS sums)
+            -- A narrow vector's components are at most 2048.
+            wide = CASE WHEN vecstore._surely_exact(coalesce(vector_norm(kept.wide), 2048) + vector_norm(excluded.wide))
+                THEN coalesce(kept.wide, kept.narrow::vector) + excluded.wide
+                ELSE (vecstore._integer_sum(ARRAY[kept.narrow::vector, kept.wide, kept.residue, excluded.wide, excluded.residue]))[1] END,
+            residue = CASE WHEN vecstore._surely_exact(coalesce(vector_norm(kept.wide), 2048) + vector_norm(excluded.wide))
+                THEN NULL
+                ELSE (vecstore._integer_sum(ARRAY[kept.narrow::vector, kept.wide, kept.residue, excluded.wide, excluded.residue]))[2] END
         RETURNING kept.term, kept.count
     )
     SELECT array_agg(term) INTO emptied FROM written WHERE count = 0;

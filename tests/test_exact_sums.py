@@ -3,6 +3,7 @@
 import itertools
 
 import numpy as np
+import pyarrow as pa
 import pytest
 import reference
 import stories
@@ -168,6 +169,7 @@ def test_the_sample_ignores_order_and_grouping(chance):
 
     documents = stories.documents(3)
     shuffled, cut = chance.sample(documents, len(documents)), chance.randrange(len(documents))
-    merged = sample(shuffled[:cut]).merge(sample(shuffled[cut:])).texts().to_pylist()
-    assert merged == sample(documents).texts().to_pylist()
-    assert 600 <= sum(map(len, merged)) < 900
+    merged = sample(shuffled[:cut]).merge(sample(shuffled[cut:]))
+    texts, whole = (pa.Array.take(*each.texts()).to_pylist() for each in (merged, sample(documents)))
+    assert texts == whole
+    assert 600 <= sum(map(len, texts)) < 900

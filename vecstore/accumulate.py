@@ -14,8 +14,6 @@ from numpy.typing import NDArray
 from vecstore.simd import LANES, add_scaled, prefetch, sum_seeds
 from vecstore.text.tokens import Tokens
 
-# Rows with this many uses are stored together and indexed. The SQL has the same number.
-COMMON_COUNT = 5
 # Damped weights are square roots, kept in fixed point.
 WEIGHT_UNIT = 256
 _CHUNK_COMPONENTS = 1 << 18
@@ -86,14 +84,16 @@ class Uses:
                 cell_sums,
                 cell_vector,
             )
-            yield Rows(self._row_cell[first : first + step], term, sums, np.ascontiguousarray(vectors[:, :dim]))
+            yield Rows(
+                self._row_cell[first : first + step], term, sums, np.ascontiguousarray(vectors[:, :dim])
+            )
 
 
 @njit(cache=True, nogil=True)
 def _sort_uses(
     ids: NDArray[np.int32], cell_starts: NDArray[np.int64], alphabetical: NDArray[np.int64]
 ) -> tuple[NDArray[np.int32], NDArray[np.int64], NDArray[np.int32], NDArray[np.int32]]:
-    """A counting sort of each cell's positions: common terms first, then by spelling."""
+    """A counting sort of each cell's positions by term, in the order of the table's key."""
     terms = len(alphabetical)
     rank = np.empty(terms, np.int64)
     for place in range(terms):
@@ -112,11 +112,11 @@ def _sort_uses(
                 seen += 1
             tally[ids[position]] += 1
         for place in range(seen):
-            keys[place] = rank[keys[place]] + (terms if tally[keys[place]] < COMMON_COUNT else 0)
+            keys[place] = rank[keys[place]]
         keys[:seen].sort()
         cursor = start
         for place in range(seen):
-            term = alphabetical[keys[place] % terms]
+            term = alphabetical[keys[place]]
             row_bounds[rows], row_cell[rows], row_term[rows] = cursor, cell, term
             tally[term], cursor = cursor, cursor + tally[term]
             rows += 1

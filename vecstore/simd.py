@@ -1,8 +1,8 @@
-"""The two innermost steps of summing, on LANES components at a time.
+"""The innermost steps of summing and of learning, on many components at a time.
 
 Written as loops over an array, they run three times slower: numba's compiler checks for overlapping
 arrays and ends with a scalar tail, on every one of millions of short rows. Here it is told the vector
-types, which it maps to whatever the processor has. Arrays are contiguous, in whole multiples of LANES.
+types, which it maps to whatever the processor has. Arrays are contiguous, in whole multiples of lanes.
 """
 
 from typing import Any
@@ -15,12 +15,16 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 LANES = 32
+FLOAT_LANES = 16
 _INT8, _INT16, _INT32, _INT64 = (ir.VectorType(ir.IntType(bits), LANES) for bits in (8, 16, 32, 64))
+_FLOAT32 = ir.VectorType(ir.FloatType(), FLOAT_LANES)
 _FLOAT64 = ir.VectorType(ir.DoubleType(), LANES)
 
 
 @njit(cache=True, nogil=True, inline="always")
-def sum_seeds(seeds: NDArray[np.int8], starts: NDArray[np.int64], count: int, total: NDArray[np.int16]) -> None:
+def sum_seeds(
+    seeds: NDArray[np.int8], starts: NDArray[np.int64], count: int, total: NDArray[np.int16]
+) -> None:
     """`total` becomes the sum of the seeds that begin at the first `count` of `starts`."""
     for axis in range(0, len(total), LANES):
         _sum_lanes(seeds, starts, count, total, axis)
@@ -51,6 +55,22 @@ def prefetch(typing: Any, array: Any, index: Any) -> Any:
 
 
 @intrinsic
+def add_product(typing: Any, total: Any, total_row: Any, addend: Any, addend_row: Any, factor: Any) -> Any:
+    """`total[total_row] += factor * addend[addend_row]`, for float32 arrays of FLOAT_LANES columns."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        total, total_row, addend, addend_row, factor = _unpacked(context, builder, signature, values)
+        target, source = (
+            _lanes_at(builder, data, builder.mul(row, row.type(FLOAT_LANES)), _FLOAT32)
+            for data, row in ((total, total_row), (addend, addend_row))
+        )
+        product = builder.fmul(_repeated(builder, factor, _FLOAT32), builder.load(source, align=4))
+        builder.store(builder.fadd(builder.load(target, align=4), product), target, align=4)
+
+    return types.void(total, types.int64, addend, types.int64, types.float32), generate
+
+
+@intrinsic
 def _sum_lanes(typing: Any, seeds: Any, starts: Any, count: Any, total: Any, axis: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         seeds, starts, count, total, axis = _unpacked(context, builder, signature, values)
@@ -71,8 +91,7 @@ def _add_lanes(typing: Any, addend: Any, factor: Any, total: Any, axis: Any) -> 
         whole = builder.sext(builder.load(_lanes_at(builder, addend, axis, _INT16), align=2), _INT32)
         result = cgutils.alloca_once_value(builder, whole)
         with builder.if_then(builder.fcmp_ordered("!=", factor, factor.type(1))):
-            first = builder.insert_element(_FLOAT64(None), factor, ir.IntType(32)(0))
-            scaled = builder.fmul(builder.sitofp(whole, _FLOAT64), builder.shuffle_vector(first, first, _INT32(None)))
+            scaled = builder.fmul(builder.sitofp(whole, _FLOAT64), _repeated(builder, factor, _FLOAT64))
             builder.store(builder.fptosi(_call(builder, "rint", "f64", scaled, _FLOAT64), _INT32), result)
         rounded, target = builder.load(result), _lanes_at(builder, total, axis, _INT32)
         builder.store(builder.add(builder.load(target, align=4), rounded), target, align=4)
@@ -88,6 +107,11 @@ def _unpacked(context: Any, builder: Any, signature: Any, values: Any) -> list[A
         context.make_array(kind)(context, builder, value).data if isinstance(kind, types.Array) else value
         for kind, value in zip(signature.args, values, strict=True)
     ]
+
+
+def _repeated(builder: Any, value: Any, kind: Any) -> Any:
+    first = builder.insert_element(kind(None), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), kind.count)(None))
 
 
 def _lanes_at(builder: Any, data: Any, index: Any, kind: Any) -> Any:

@@ -5,10 +5,9 @@ import json
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
-from operator import attrgetter
-from typing import Any
 
-import msgspec
+import pyarrow as pa
+import pyarrow.json
 
 from vecstore.errors import InputError
 from vecstore.read.batch import Batch, numbered, show
@@ -25,42 +24,47 @@ def read_json_lines(
     decoder = None
     for block in blocks:
         keys = keys or json_keys(block, options, source)
-        decoder = decoder or (_RegularDecoder(keys) if keys else None)
+        decoder = decoder or (_RegularDecoder(keys, block) if keys else None)
         yield (decoder and decoder.batch(block, source)) or _line_by_line(block, keys, source)
 
 
 def json_keys(block: Block, options: ReadOptions, source: str) -> dict[str, str] | None:
-    sample = []
+    return find_keys(_sample(block), options, source)
+
+
+def _sample(block: Block) -> Iterator[object]:
     for line in islice(io.BytesIO(block.data), SAMPLE_RECORDS):
         with suppress(ValueError, RecursionError):
-            sample.append(json.loads(line))
-    return find_keys(sample, options, source)
+            yield json.loads(line)
 
 
 class _RegularDecoder:
-    """Decodes a whole block at once, provided that every line is a record with the expected keys."""
+    """Decodes a whole block at once, provided that every line is a record with the keys and types of the first."""
 
-    def __init__(self, keys: dict[str, str]) -> None:
-        # One key may serve two roles, but a struct names it once.
-        names = {key: role for role, key in keys.items()}
-        fields: list[Any] = [(name, Any) for name in names.values()]
-        self.fields = {role: names[key] for role, key in keys.items()}
-        self.fields.setdefault("facet", names.get("facet", "facet"))
-        if "facet" not in keys and "facet" not in names:
-            fields.append(("facet", Any, ""))
-        rename = {name: key for key, name in names.items()}
-        self.decoder = msgspec.json.Decoder(msgspec.defstruct("Record", fields, rename=rename, gc=False))
+    def __init__(self, keys: dict[str, str], block: Block) -> None:
+        self.keys = {"facet": "facet"} | keys
+        first = next((record for record in _sample(block) if isinstance(record, dict)), {})
+        kinds = {
+            key: pa.int64() if type(first.get(key)) is int else pa.large_string()
+            for key in self.keys.values()
+        }
+        self.parsing = pyarrow.json.ParseOptions(pa.schema(kinds), unexpected_field_behavior="ignore")
 
     def batch(self, block: Block, source: str) -> Batch | None:
+        reading = pyarrow.json.ReadOptions(use_threads=False, block_size=len(block.data) + 1)
         try:
-            records = self.decoder.decode_lines(block.data)
-        except (msgspec.DecodeError, UnicodeError, RecursionError):
+            records = pyarrow.json.read_json(pa.BufferReader(block.data), reading, self.parsing)
+            # An escape can spell half of a surrogate pair.
+            records.validate(full=True)
+        except pa.ArrowInvalid:
             return None
-        if len(records) != block.line_count:
-            return None
-        columns = {role: list(map(attrgetter(name), records)) for role, name in self.fields.items()}
-        if columns["facet"].count("") == len(records):
+        columns = {
+            role: records[key].combine_chunks().cast(pa.large_string()) for role, key in self.keys.items()
+        }
+        if columns["facet"].null_count == len(records):
             del columns["facet"]
+        if len(records) != block.line_count or any(column.null_count for column in columns.values()):
+            return None
         return Batch(source, numbered(block.first_line, len(records)), columns, block.data)
 
 
@@ -70,7 +74,6 @@ def _line_by_line(block: Block, keys: dict[str, str] | None, source: str) -> Bat
         if line.isspace():
             continue
         try:
-            # Unlike msgspec, json accepts the NaN that Python programs write.
             records.append((number, json.loads(line)))
         except (ValueError, RecursionError) as error:
             detail = (

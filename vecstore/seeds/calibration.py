@@ -16,7 +16,9 @@ _LEARNED_NARROWING = 0.008
 _HASHED_NARROWING = 0.002
 
 
-def learned_noise_dimensions(matrix: NDArray[np.int8], counts: NDArray[np.int64], slots: NDArray[np.int8]) -> float:
+def learned_noise_dimensions(
+    matrix: NDArray[np.int8], counts: NDArray[np.int64], slots: NDArray[np.int8]
+) -> float:
     frequent = matrix[:_FREQUENT_TERMS]
     return _noise_dimensions(frequent, _shares(counts[: len(frequent)]), slots, _LEARNED_NARROWING)
 
@@ -42,7 +44,9 @@ def _noise_dimensions(
 ) -> float:
     """Over how many dimensions a use's noise is in effect spread. With few, chance gives larger drifts."""
     centred = seeds - np.tensordot(shares, seeds, 1)
-    scale = np.sqrt(shares[:, None] * np.bincount(slots[slots >= 0], minlength=seeds.shape[1]), dtype=np.float32)
+    scale = np.sqrt(
+        shares[:, None] * np.bincount(slots[slots >= 0], minlength=seeds.shape[1]), dtype=np.float32
+    )
     spread = (centred * scale[:, :, None]).reshape(-1, seeds.shape[2])
     covariance = (spread.T @ spread).astype(np.float64)
     concentration = (covariance**2).sum() / np.trace(covariance) ** 2 if covariance.any() else 1

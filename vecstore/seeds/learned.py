@@ -7,29 +7,34 @@ lands on its embedding, then turns the features into seeds (the "a la carte" met
 Contexts are seen through three *views*: the whole window, the term just before and the term just after.
 """
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-Floats = NDArray[np.float32]
+from vecstore.seeds.pairs import (
+    BOUNDARY,
+    UNKNOWN,
+    Floats,
+    Pairs,
+    Text,
+    count_pairs,
+    in_threads,
+    index_text,
+    positive_pmi,
+    sum_by_anchor,
+    sum_by_term,
+    there_and_back,
+    totals,
+)
 
-MAX_TERMS = 50_000  # Ids and the two markers below must fit in 16 bits.
-UNKNOWN = 65_534
-BOUNDARY = 65_535
+MAX_TERMS = 50_000  # Ids and two markers must fit in 16 bits.
 MIN_TERMS = 2_000  # Terms seen once get a seed only to make up this number.
-MAX_ANCHORS = 10_000
 MAX_LEARNING_WINDOW = 5  # Bounds time and memory, whatever the corpus's window.
 
-CONTEXT_SMOOTHING = 0.75
-PMI_BONUS = 0.3
-RARE_PAIR_DISCOUNT = 0.5
-ADJACENT_WEIGHT = 0.8  # More favours a term's role over its topic: better analogies, worse similarities.
+ADJACENT_WEIGHT = 0.6  # More favours a term's role over its topic: better analogies, worse similarities.
 EXTRA_RANK = 16
 POWER_ITERATIONS = 4
 ITERATED_TERMS = 10_000  # Rarer contexts barely move the factors, so they are only projected onto them.
@@ -41,11 +46,10 @@ WHITENING_FLOOR = 0.04  # Directions weaker than this share of the strongest are
 MEAN_MAGNITUDE = 3.0
 
 TYPICAL_MIN_COUNT = 20
-TYPICAL_TERMS = 2_000
-TYPICAL_USES = 400
+TYPICAL_TERMS = 1_000
+TYPICAL_USES = 200
 
 DISTANT_SLOT, BEFORE_SLOT, AFTER_SLOT = range(3)
-SHARES = 2  # Work is always split this way, so that rounding does not depend on the machine's cores.
 
 
 @dataclass(frozen=True)
@@ -58,24 +62,6 @@ class LearnedSeeds:
     """The median squared length of a term's mean use vector, without sampling noise. At least 1."""
 
 
-class _Text(NamedTuple):
-    """The sample with a BOUNDARY around each document. Term t is at `positions[starts[t]:starts[t + 1]]`."""
-
-    stream: NDArray[np.uint16]
-    positions: NDArray[np.int32]
-    starts: NDArray[np.int64]
-
-
-class _Pairs(NamedTuple):
-    """A sparse matrix of context terms by anchors. Row t spans the entries `starts[t]:ends[t]`."""
-
-    starts: NDArray[np.int64]
-    ends: NDArray[np.int64]
-    anchors: NDArray[np.uint16]
-    values: Floats
-    anchor_count: int
-
-
 def learn_seeds(
     tokens: NDArray[np.int32], offsets: NDArray[np.int64], counts: NDArray[np.int64], dim: int, window: int
 ) -> LearnedSeeds:
@@ -85,22 +71,22 @@ def learn_seeds(
     slot_of_offset[window - 1 : window + 2] = BEFORE_SLOT, -1, AFTER_SLOT
     if term_count == 0:
         return LearnedSeeds(np.zeros((3, 0, dim), np.int8), slot_of_offset, 1.0)
-    text = _Text(*_index_text(tokens, offsets, term_count))
+    text = Text(*index_text(tokens, offsets, term_count))
     # BLAS rounds differently with each number of threads, and its idle ones spin against ours.
     with threadpool_limits(1):
         matrix = _round_seeds(_real_seeds(text, dim, window), dim)
     return LearnedSeeds(matrix, slot_of_offset, _typical_size(text, matrix, slot_of_offset))
 
 
-def _real_seeds(text: _Text, dim: int, window: int) -> list[Floats]:
+def _real_seeds(text: Text, dim: int, window: int) -> list[Floats]:
     """Each slot's seeds before rounding. A small sample yields fewer than `dim` dimensions, or none."""
     reach = min(window, MAX_LEARNING_WINDOW)
     uses = np.diff(text.starts)
-    views = [_count_pairs(text, *sides) for sides in ((reach, reach), (1, 0), (0, 1))]
+    views = [count_pairs(text, *sides) for sides in ((reach, reach), (1, 0), (0, 1))]
     embeddings, features = _factorise(views, dim)
     features = [_centre_with_intercept(block, uses) for block in features]
     maps = _fit_maps(views, features, embeddings, uses)
-    seeds = [block @ linear_map for block, linear_map in zip(features, maps, strict=True)]
+    seeds = in_threads(lambda view: features[view] @ maps[view], range(len(views)))
     for slot in (BEFORE_SLOT, AFTER_SLOT):  # An adjacent term is in the whole window's view too.
         seeds[slot] += seeds[DISTANT_SLOT]
     if window > reach:  # Keep the many distant terms from drowning the two adjacent ones.
@@ -108,55 +94,28 @@ def _real_seeds(text: _Text, dim: int, window: int) -> list[Floats]:
     return seeds
 
 
-def _count_pairs(text: _Text, before: int, after: int) -> _Pairs:
-    """How often each term stands up to `before` places before an anchor, or `after` places after it."""
-    uses = np.diff(text.starts)
-    anchor_count = min(MAX_ANCHORS, len(uses))
-    longest_rows = np.minimum(uses * (before + after), anchor_count)
-    # Each share fills its own region from the start. The unused rest is never touched, so takes no memory.
-    size = SHARES * max(int(longest_rows[share::SHARES].sum()) for share in range(SHARES))
-    anchors, values = np.empty(size, np.uint16), np.empty(size, np.float32)
-    pairs = _Pairs(np.empty_like(uses), np.empty_like(uses), anchors, values, anchor_count)
-    _in_shares(lambda share: _fill_counts(text, before, after, pairs, share))
-    return pairs
-
-
-def _positive_pmi(counts: _Pairs, weight: float) -> _Pairs:
-    term_totals, anchor_totals = _totals(*counts)
-    smoothed = np.maximum(term_totals, 1) ** CONTEXT_SMOOTHING
-    term_logs = (np.log(smoothed / smoothed.sum()) - PMI_BONUS).astype(np.float32)
-    anchor_logs = np.log(np.maximum(anchor_totals, 1)).astype(np.float32)
-    pmi = counts._replace(
-        ends=counts.starts.copy(), anchors=np.empty_like(counts.anchors), values=np.empty_like(counts.values)
-    )
-    _in_shares(lambda share: _fill_pmi(*counts[:4], term_logs, anchor_logs, weight, *pmi[1:4], share))
-    return pmi
-
-
-def _factorise(views: list[_Pairs], dim: int) -> tuple[Floats, list[Floats]]:
+def _factorise(views: list[Pairs], dim: int) -> tuple[Floats, list[Floats]]:
     """Anchor embeddings, and each view's context features, from one SVD of all the views' PMI."""
     weights = (1.0, ADJACENT_WEIGHT, ADJACENT_WEIGHT)
-    blocks = [_positive_pmi(view, weight) for view, weight in zip(views, weights, strict=True)]
+    blocks = [positive_pmi(view, weight) for view, weight in zip(views, weights, strict=True)]
     basis = _dominant_subspace(blocks, dim + EXTRA_RANK)
-    projections = [_sum_by_term(block, basis, MAX_TERMS) for block in blocks]
+    projections = [sum_by_term(block, basis) for block in blocks]
     del blocks  # Lowers the peak of memory.
-    variances, axes = _principal_axes(np.sum([block.T @ block for block in projections], axis=0))
+    variances, axes = _principal_axes(np.sum(in_threads(lambda block: block.T @ block, projections), axis=0))
     root_singular_values, axes = variances[:dim] ** 0.25, axes[:, :dim]
     embeddings = _unit_rows(basis @ (axes * root_singular_values))
-    whole, before, after = (block @ (axes / root_singular_values) for block in projections)
+    whole, before, after = in_threads(lambda block: block @ (axes / root_singular_values), projections)
     # A rare term has few adjacent uses, so those views lean on the whole window.
     before += whole
     after += whole
     return embeddings - embeddings.mean(axis=0), [_unit_rows(block) for block in (whole, before, after)]
 
 
-def _dominant_subspace(blocks: list[_Pairs], rank: int) -> Floats:
+def _dominant_subspace(blocks: list[Pairs], rank: int) -> Floats:
     """An orthonormal basis near the leading singular vectors on the anchors' side, by power iteration."""
     basis = np.random.default_rng(0).standard_normal((blocks[0].anchor_count, rank), np.float32)
     for _ in range(POWER_ITERATIONS):
-        image = np.zeros_like(basis)
-        for block in blocks:
-            image += _sum_by_anchor(block, _sum_by_term(block, basis, ITERATED_TERMS))
+        image = there_and_back(blocks, basis, ITERATED_TERMS)
         precise = image.astype(np.float64)  # The Gram matrix squares an already wide spectrum.
         variances, axes = _principal_axes(precise.T @ precise, tolerance=1e-11)
         basis = (image @ (axes / np.sqrt(variances))).astype(np.float32, copy=False)
@@ -170,13 +129,13 @@ def _centre_with_intercept(features: Floats, uses: NDArray[np.int64]) -> Floats:
 
 
 def _fit_maps(
-    views: list[_Pairs], features: list[Floats], embeddings: Floats, uses: NDArray[np.int64]
+    views: list[Pairs], features: list[Floats], embeddings: Floats, uses: NDArray[np.int64]
 ) -> list[Floats]:
     """For each view, the map from features to seeds that best recovers the anchors' embeddings."""
     anchor_uses = np.maximum(uses[: len(embeddings), None], 1).astype(np.float32)
     trust = np.log1p(anchor_uses) ** 2
     trust /= np.linalg.norm(trust)
-    sums = np.hstack([_sum_by_anchor(view, block) for view, block in zip(views, features, strict=True)])
+    sums = np.hstack([sum_by_anchor(view, block) for view, block in zip(views, features, strict=True)])
     contexts = sums * (trust / anchor_uses)
     gram = (contexts.T @ contexts).astype(np.float64)
     ridge = (RIDGE_PENALTY * np.trace(gram) / len(gram) + 1e-9) * np.eye(len(gram))
@@ -189,12 +148,12 @@ def _fit_maps(
     return np.split(whitened.astype(np.float32), len(views))
 
 
-def _single_use_noise(views: list[_Pairs], features: list[Floats], token_count: int) -> Floats:
+def _single_use_noise(views: list[Pairs], features: list[Floats], token_count: int) -> Floats:
     """The covariance of one use's features, were its contexts drawn independently."""
     width = features[0].shape[1]
     noise = np.zeros((len(views) * width, len(views) * width), np.float32)
     for index, (view, block) in enumerate(zip(views, features, strict=True)):
-        term_totals, _ = _totals(*view)
+        term_totals, _ = totals(*view)
         scaled = block * np.sqrt(term_totals / token_count).astype(np.float32)[:, None]
         span = slice(index * width, (index + 1) * width)
         noise[span, span] = scaled.T @ scaled
@@ -208,12 +167,12 @@ def _round_seeds(seeds: list[Floats], dim: int) -> NDArray[np.int8]:
         return random.choice(np.array([-1, 1], np.int8), (len(seeds), term_count, dim))
     # A rotation keeps cosines and spreads the magnitude evenly, so that rounding spares the weak directions.
     rotation = np.linalg.qr(random.standard_normal((dim, rank)))[0].T.astype(np.float32)
-    spread = [slot @ rotation for slot in seeds]
+    spread = in_threads(lambda slot: slot @ rotation, seeds)
     scale = MEAN_MAGNITUDE / np.mean([np.abs(slot).mean() for slot in spread])
     return np.stack([np.rint(slot * scale).clip(-127, 127).astype(np.int8) for slot in spread])
 
 
-def _typical_size(text: _Text, matrix: NDArray[np.int8], slot_of_offset: NDArray[np.int8]) -> float:
+def _typical_size(text: Text, matrix: NDArray[np.int8], slot_of_offset: NDArray[np.int8]) -> float:
     uses = np.diff(text.starts)
     terms = np.flatnonzero(uses >= (TYPICAL_MIN_COUNT if uses.max() >= TYPICAL_MIN_COUNT else 1))
     sizes = []
@@ -238,160 +197,6 @@ def _unit_rows(rows: Floats) -> Floats:
     """Normalise in place."""
     rows /= np.maximum(np.sqrt(np.einsum("ij,ij->i", rows, rows)), 1e-12)[:, None]
     return rows
-
-
-def _sum_by_term(pairs: _Pairs, by_anchor: Floats, max_terms: int) -> Floats:
-    """The first `max_terms` rows of `pairs @ by_anchor`."""
-    sums = np.zeros((min(max_terms, len(pairs.starts)), by_anchor.shape[1]), np.float32)
-    _in_shares(lambda share: _gather(*pairs[:4], by_anchor, sums, share))
-    return sums
-
-
-def _sum_by_anchor(pairs: _Pairs, by_term: Floats) -> Floats:
-    """`pairs.T @ by_term`, over as many terms as `by_term` has."""
-    sums = np.zeros((SHARES, pairs.anchor_count, by_term.shape[1]), np.float32)
-    _in_shares(lambda share: _scatter(*pairs[:4], by_term, sums[share], share))
-    total: Floats = sums.sum(axis=0)
-    return total
-
-
-def _in_shares(work: Callable[[int], object]) -> None:
-    with ThreadPoolExecutor(SHARES) as pool:
-        list(pool.map(work, range(SHARES)))
-
-
-@njit(cache=True, nogil=True)
-def _index_text(
-    tokens: NDArray[np.int32], offsets: NDArray[np.int64], term_count: int
-) -> tuple[NDArray[np.uint16], NDArray[np.int32], NDArray[np.int64]]:
-    stream = np.full(len(tokens) + len(offsets), BOUNDARY, np.uint16)
-    uses = np.zeros(term_count + 1, np.int64)
-    for document in range(len(offsets) - 1):
-        for index in range(offsets[document], offsets[document + 1]):
-            term = tokens[index]
-            stream[index + document + 1] = term if term < term_count else UNKNOWN
-            if term < term_count:
-                uses[term + 1] += 1
-    starts = np.cumsum(uses)
-    positions, free = np.empty(starts[-1], np.int32), starts.copy()
-    for position, term in enumerate(stream):
-        if term < term_count:
-            positions[free[term]] = position
-            free[term] += 1
-    return stream, positions, starts
-
-
-@njit(cache=True, nogil=True)
-def _fill_counts(text: _Text, before: int, after: int, pairs: _Pairs, share: int) -> None:
-    stream, positions, position_starts = text
-    starts, ends, anchors, values, anchor_count = pairs
-    tally = np.zeros(BOUNDARY + 1, np.int32)
-    seen = np.empty(BOUNDARY + 1, np.uint16)
-    end = share * len(values) // SHARES
-    for term in range(share, len(starts), SHARES):
-        seen_count = 0
-        for position in positions[position_starts[term] : position_starts[term + 1]]:
-            for step, reach in ((1, before), (-1, after)):
-                for distance in range(1, reach + 1):
-                    other = stream[position + step * distance]
-                    if other == BOUNDARY:
-                        break
-                    seen[seen_count] = other  # Kept only if new: a branch here would be unpredictable.
-                    seen_count += tally[other] == 0
-                    tally[other] += 1
-        starts[term] = end
-        for other in seen[:seen_count]:
-            if other < anchor_count:
-                anchors[end], values[end] = other, tally[other]
-                end += 1
-            tally[other] = 0
-        ends[term] = end
-
-
-@njit(cache=True, nogil=True)
-def _totals(
-    starts: NDArray[np.int64],
-    ends: NDArray[np.int64],
-    anchors: NDArray[np.uint16],
-    values: Floats,
-    anchor_count: int,
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    by_term, by_anchor = np.zeros(len(starts)), np.zeros(anchor_count)
-    for term in range(len(starts)):
-        total = 0.0
-        for entry in range(starts[term], ends[term]):
-            total += values[entry]
-            by_anchor[anchors[entry]] += values[entry]
-        by_term[term] = total
-    return by_term, by_anchor
-
-
-@njit(cache=True, nogil=True)
-def _fill_pmi(
-    starts: NDArray[np.int64],
-    ends: NDArray[np.int64],
-    anchors: NDArray[np.uint16],
-    counts: Floats,
-    term_logs: Floats,
-    anchor_logs: Floats,
-    weight: float,
-    kept_ends: NDArray[np.int64],
-    kept_anchors: NDArray[np.uint16],
-    kept_values: Floats,
-    share: int,
-) -> None:
-    for term in range(share, len(starts), SHARES):
-        end = starts[term]
-        for entry in range(starts[term], ends[term]):
-            anchor, count = anchors[entry], counts[entry]
-            pmi = np.log(count) - term_logs[term] - anchor_logs[anchor]
-            kept_anchors[end] = anchor
-            kept_values[end] = weight * pmi * count / (count + RARE_PAIR_DISCOUNT)
-            end += pmi > 0
-        kept_ends[term] = end
-
-
-@njit(cache=True, nogil=True)
-def _gather(
-    starts: NDArray[np.int64],
-    ends: NDArray[np.int64],
-    anchors: NDArray[np.uint16],
-    values: Floats,
-    by_anchor: Floats,
-    sums: Floats,
-    share: int,
-) -> None:
-    for term in range(share, len(sums), SHARES):
-        total = sums[term]
-        remainder = ends[term] - (ends[term] - starts[term]) % 4
-        for entry in range(starts[term], remainder, 4):  # Four rows at once overlap their cache misses.
-            a, b = by_anchor[anchors[entry]], by_anchor[anchors[entry + 1]]
-            c, d = by_anchor[anchors[entry + 2]], by_anchor[anchors[entry + 3]]
-            p, q, r, s = values[entry], values[entry + 1], values[entry + 2], values[entry + 3]
-            for column in range(len(total)):
-                total[column] += p * a[column] + q * b[column] + r * c[column] + s * d[column]
-        for entry in range(remainder, ends[term]):
-            row, value = by_anchor[anchors[entry]], values[entry]
-            for column in range(len(total)):
-                total[column] += value * row[column]
-
-
-@njit(cache=True, nogil=True)
-def _scatter(
-    starts: NDArray[np.int64],
-    ends: NDArray[np.int64],
-    anchors: NDArray[np.uint16],
-    values: Floats,
-    by_term: Floats,
-    sums: Floats,
-    share: int,
-) -> None:
-    for term in range(share, len(by_term), SHARES):
-        row = by_term[term]
-        for entry in range(starts[term], ends[term]):
-            total, value = sums[anchors[entry]], values[entry]
-            for column in range(len(row)):
-                total[column] += value * row[column]
 
 
 @njit(cache=True, nogil=True)

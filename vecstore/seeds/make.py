@@ -21,9 +21,8 @@ def make_seeds(
 
     Seeds from a file have its dimension, unless `keep_dim` holds them to the settings'.
     """
-    texts = sample.texts()
-    tokens = tokenize(texts, settings.tokenizer)
-    offered_tokens = len(tokens.ids) * sample.offered_bytes // max(int(arrays.sizes(texts).sum()), 1)
+    tokens = sample.tokens(settings.tokenizer)
+    offered_tokens = sample.scaled_up(len(tokens.ids))
     phrases = find_phrases(tokens) if settings.phrases else []
     tokens, counts = join_phrases(tokens, phrases).by_frequency()
     if stop_list is not None:

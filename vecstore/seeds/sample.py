@@ -1,6 +1,9 @@
 """A capped sample that spans its input, whatever order that comes in: the texts with the lowest hashes."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -8,6 +11,9 @@ import xxhash
 from numpy.typing import NDArray
 
 from vecstore.read import arrays
+
+if TYPE_CHECKING:
+    from vecstore.text.tokens import Tokens
 
 # About 10M tokens.
 SAMPLE_BYTES = 60_000_000
@@ -42,24 +48,36 @@ class Sample:
             self._hold(keys, texts)
         return self
 
-    def texts(self) -> pa.Array:
-        """The sample, in the order of its hashes. Whatever else was held is let go."""
+    def texts(self) -> tuple[pa.Array, NDArray[np.int64]]:
+        """The sample, and the order of its hashes. Whatever else was held is let go."""
         keys = np.concatenate(self._keys)
         sizes = np.concatenate([arrays.sizes(texts) for texts in self._texts])
         order = np.argsort(keys)
+        order = order[sizes[order].cumsum() - sizes[order] < self._capacity]
         chosen = np.zeros(len(keys), bool)
-        chosen[order[sizes[order].cumsum() - sizes[order] < self._capacity]] = True
+        chosen[order] = True
         pieces = np.split(chosen, np.cumsum([len(keys) for keys in self._keys])[:-1])
-        texts = pa.concat_arrays(
-            [
-                arrays.take(texts, np.flatnonzero(piece))
-                for texts, piece in zip(self._texts, pieces, strict=True)
-            ]
-        )
-        order = np.argsort(keys[chosen])
-        self._keys, self._texts = [keys[chosen][order]], [arrays.take(texts, order)]
+        kept = [
+            arrays.take(texts, np.flatnonzero(piece))
+            for texts, piece in zip(self._texts, pieces, strict=True)
+        ]
+        self._keys, self._texts = [keys[chosen]], [pa.concat_arrays(kept)]
         self._held_bytes = int(sizes[chosen].sum())
-        return self._texts[0]
+        return self._texts[0], (chosen.cumsum() - 1)[order]
+
+    def tokens(self, tokenizer: str) -> "Tokens":
+        from vecstore.text.tokenizer import tokenize
+        from vecstore.text.tokens import Tokens
+
+        texts, order = self.texts()
+        with ThreadPoolExecutor(2) as pool:
+            return Tokens.joined(
+                list(pool.map(partial(tokenize, texts, tokenizer), np.array_split(order, 2)))
+            )
+
+    def scaled_up(self, tokens: int) -> int:
+        """About how many tokens were offered, if the sample has these."""
+        return tokens * self.offered_bytes // max(self._held_bytes, 1)
 
     def _hold(self, keys: NDArray[np.uint64], texts: pa.Array) -> None:
         self._keys.append(keys)

@@ -134,7 +134,9 @@ def _scan(
                 if kind == SEPARATOR:
                     at += width
                     break
-                if kind == JOINER and (at + width >= end or _character(data, at + width, classes)[0] < NUMBER):
+                if kind == JOINER and (
+                    at + width >= end or _character(data, at + width, classes)[0] < NUMBER
+                ):
                     break
             if highest != LETTER:
                 continue
@@ -152,8 +154,14 @@ def _scan(
                 if tails[np.uint64(run)] == tail:
                     # A short run is told by its tail. Longer ones both end in a space, so any two differ
                     # within the shorter.
-                    known, at_byte = spelled_at[np.uint64(run)] - first, first if written - first >= 8 else written + 1
-                    while at_byte <= written and spelled[np.uint64(known + at_byte)] == spelled[np.uint64(at_byte)]:
+                    known, at_byte = (
+                        spelled_at[np.uint64(run)] - first,
+                        first if written - first >= 8 else written + 1,
+                    )
+                    while (
+                        at_byte <= written
+                        and spelled[np.uint64(known + at_byte)] == spelled[np.uint64(at_byte)]
+                    ):
                         at_byte += 1
                     if at_byte > written:
                         break

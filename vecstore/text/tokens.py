@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 
 
@@ -15,14 +16,20 @@ class Tokens:
     offsets: NDArray[np.int64]
     terms: list[str]
 
+    @staticmethod
+    def joined(parts: Sequence["Tokens"]) -> "Tokens":
+        firsts = np.cumsum([0, *(len(part.terms) for part in parts)], dtype=np.int32)
+        ids = np.concatenate([part.ids + first for part, first in zip(parts, firsts, strict=False)])
+        offsets = np.concatenate([[0], *(part.lengths for part in parts)]).cumsum()
+        terms = [term for part in parts for term in part.terms]
+        return Tokens(ids, offsets, terms).renamed(terms)
+
     @property
     def lengths(self) -> NDArray[np.int64]:
         return np.diff(self.offsets)
 
     def counts(self) -> NDArray[np.int64]:
-        counts = np.zeros(len(self.terms), np.int64)
-        np.add.at(counts, self.ids, 1)
-        return counts
+        return _count(self.ids, len(self.terms))
 
     def kept(self, keep: NDArray[np.bool_]) -> "Tokens":
         """Only the tokens where `keep` is true."""
@@ -39,7 +46,7 @@ class Tokens:
         """With `names` for `terms`. Terms that get the same name become one."""
         places: dict[str, int] = {}
         renumbering = np.array([places.setdefault(name, len(places)) for name in names], np.int32)
-        ids = self.ids if len(places) == len(names) else renumbering[self.ids]
+        ids = self.ids if len(places) == len(names) else _renumber(self.ids, renumbering)
         return Tokens(ids, self.offsets, list(places))
 
     def by_frequency(self) -> tuple["Tokens", NDArray[np.int64]]:
@@ -50,8 +57,25 @@ class Tokens:
         renumbering = np.argsort(order).astype(np.int32)
         order = order[: np.count_nonzero(counts)]
         terms = [self.terms[place] for place in order.tolist()]
-        return Tokens(renumbering[self.ids], self.offsets, terms), counts[order]
+        return Tokens(_renumber(self.ids, renumbering), self.offsets, terms), counts[order]
 
     def alphabetical(self) -> NDArray[np.int64]:
         """The term numbers in code point order, which is the order of Postgres's index."""
         return np.array(sorted(range(len(self.terms)), key=self.terms.__getitem__), np.int64)
+
+
+# NumPy would first copy the ids to 64 bits, and holds the interpreter's lock.
+@njit(cache=True, nogil=True)
+def _count(ids: NDArray[np.int32], terms: int) -> NDArray[np.int64]:
+    counts = np.zeros(terms, np.int64)
+    for term in ids:
+        counts[term] += 1
+    return counts
+
+
+@njit(cache=True, nogil=True)
+def _renumber(ids: NDArray[np.int32], renumbering: NDArray[np.int32]) -> NDArray[np.int32]:
+    renumbered = np.empty_like(ids)
+    for place in range(len(ids)):
+        renumbered[place] = renumbering[ids[place]]
+    return renumbered

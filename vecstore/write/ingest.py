@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 import pyarrow as pa
 
@@ -25,10 +25,8 @@ from vecstore.write.job import Job
 from vecstore.write.relearn import relearn_if_due
 from vecstore.write.retry import in_transaction
 from vecstore.write.runs import Run, Summary, logged_run
+from vecstore.write.seeding import Seeding
 from vecstore.write.tally import Tally, load_rounds
-
-if TYPE_CHECKING:
-    from vecstore.write.seeding import Seeding
 
 log = logging.getLogger("vecstore")
 # How long a stream goes on before it tries again a relearning that could not be done.
@@ -38,7 +36,7 @@ _RELEARN_PAUSE_SECONDS = 600
 class Feed(Protocol):
     """A job's input. A new corpus's `sample` is taken before the `load`."""
 
-    def sample(self, seeding: "Seeding") -> None: ...
+    def sample(self, seeding: Seeding) -> None: ...
 
     def load(self, writer: BatchWriter) -> Tally: ...
 
@@ -92,7 +90,7 @@ class _Source:
         self._job, self._source, self._reject, self._stack = job, source, reject, stack
         self._spool: Spool | None = None
 
-    def sample(self, seeding: "Seeding") -> None:
+    def sample(self, seeding: Seeding) -> None:
         tables = self._counted(self._read(seeding.settings))
         self._spool = self._stack.enter_context(Spool(seeding.watch(tables)))
         if self._job.progress and seeding.settings.kind == "learned":
@@ -127,7 +125,7 @@ class _Stream:
         self._ending = stack.enter_context(ending_on_signal())
         self._tables: Iterator[pa.Table] | None = None
 
-    def sample(self, seeding: "Seeding") -> None:
+    def sample(self, seeding: Seeding) -> None:
         tables = self._read(seeding.settings)
         self._tables = chain(list(seeding.watch(islice(tables, 1))), tables)
 
@@ -149,15 +147,14 @@ class _Stream:
 
 def _create_corpus(database: Database, name: str, request: Request, feed: Feed) -> tuple[StoredCorpus, bool]:
     """The corpus, and whether this job made it. Of jobs that start together, the first one's seeds count."""
-    from vecstore.write.seeding import Seeding
-    from vecstore.write.stored_seeds import store_seeds
-
     seeding = in_transaction(database, partial(Seeding, request=request))
     if seeding.needs_sample:
         feed.sample(seeding)
     seeds, learned_tokens = seeding.finish()
 
     def create(connection: Connection) -> tuple[StoredCorpus, bool]:
+        from vecstore.write.stored_seeds import store_seeds
+
         if corpus := insert_corpus(connection, name, seeding.settings):
             return store_seeds(connection, corpus, seeds, learned_tokens), True
         return get_corpus(connection, name), False

@@ -18,7 +18,7 @@ from vecstore.write.retry import retrying
 from vecstore.write.stored_documents import digests
 
 # Each fold rewrites the total's rows, so folds are few; readers slow down as increments pile up.
-_UNFOLDED_ROWS = 400_000
+_UNFOLDED_ROWS = 700_000
 THREADS = min((os.cpu_count() or 1) + 1, 5)
 
 

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from threading import Thread
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
 from vecstore.database import Connection
 from vecstore.errors import ArgumentError
-from vecstore.seeds.make import make_seeds
 from vecstore.seeds.sample import Sample
-from vecstore.seeds.seed_set import SeedSet
 from vecstore.settings import SEED_SETTINGS, TOKENIZER_VERSION, Request, Settings
 from vecstore.write.corpora import StoredCorpus, get_corpus
-from vecstore.write.stored_seeds import load_seeds
+
+if TYPE_CHECKING:
+    from vecstore.seeds.seed_set import SeedSet
 
 
 class Seeding:
@@ -35,26 +37,32 @@ class Seeding:
 
         if lender:
             self._require_fit(lender)
-            self._ready = load_seeds(connection, lender)
+            self._ready = _stored_seeds(connection, lender)
         else:
             self.settings = replace(self.settings, tokenizer_version=TOKENIZER_VERSION)
             if current and self._stop_list is None and self.settings.stop_words.startswith("list:"):
-                self._stop_list = load_seeds(connection, current).stop_words
+                self._stop_list = _stored_seeds(connection, current).stop_words
 
     @property
     def needs_sample(self) -> bool:
         return self._ready is None
 
     def watch(self, tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+        # Loading numba takes as long as reading a large file, and most of the reading runs outside Python.
+        loading = Thread(target=_load_compiled_code, args=[self.settings.tokenizer])
+        loading.start()
         for table in tables:
             if self.needs_sample:
                 self.sample.add(table)
             yield table
+        loading.join()
 
-    def finish(self) -> tuple[SeedSet, int]:
+    def finish(self) -> tuple["SeedSet", int]:
         """The seeds, and about how many tokens their sample was drawn from."""
         if self._ready:
             return self._ready, 0
+        from vecstore.seeds.make import make_seeds
+
         seeds, tokens = make_seeds(
             self.settings, self.sample, self._stop_list, self._seed_file, self._dim_was_chosen
         )
@@ -69,3 +77,13 @@ class Seeding:
                     f'the seeds of corpus "{lender.name}" were made for {setting} = {theirs}',
                     "Leave that setting out, or ask for new seeds with --seeds learned.",
                 )
+
+
+def _stored_seeds(connection: Connection, corpus: StoredCorpus) -> "SeedSet":
+    from vecstore.write.stored_seeds import load_seeds
+
+    return load_seeds(connection, corpus)
+
+
+def _load_compiled_code(tokenizer: str) -> None:
+    Sample().tokens(tokenizer)

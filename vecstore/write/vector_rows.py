@@ -4,12 +4,14 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from vecstore.accumulate import COMMON_COUNT, Rows
+from vecstore.accumulate import Rows
 from vecstore.write.binary_copy import Column, fixed, scattered
 
 TARGET = (
     "vecstore._vectors (part_id, count, weight, weight_squares, squares, common, term, narrow, wide, residue)"
 )
+# Rows with this many uses have an index of their own. The SQL has the same number.
+COMMON_COUNT = 5
 # Half precision holds every integer up to here.
 _NARROW_LIMIT = 2048
 _HALVES = np.arange(-_NARROW_LIMIT, _NARROW_LIMIT + 1).astype(">f2").view(np.uint16)
