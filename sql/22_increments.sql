@@ -94,9 +94,32 @@ BEGIN
     RETURN CASE WHEN cells = '{}' THEN ARRAY[summary] ELSE increments END;
 END $$;
 
+-- The part into which a writer may copy the sum of some increments, just before it folds them: the total
+-- itself, while that is empty. NULL if the fold cannot be had, or if any of them is no increment now.
+CREATE OR REPLACE FUNCTION vecstore._open_presum(corpus_id integer, wait_for_jobs boolean, increments bigint[])
+RETURNS bigint
+LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+DECLARE
+    presum bigint := vecstore._try_lock_total(corpus_id, wait_for_jobs);
+    size record;
+BEGIN
+    SELECT count(*) AS parts, sum(documents) AS documents, sum(tokens) AS tokens INTO size
+    FROM vecstore._parts WHERE id = ANY (increments) AND role = 'increment';
+    IF presum IS NULL OR size.parts = 0 OR size.parts < cardinality(increments) THEN
+        RETURN NULL;
+    END IF;
+    UPDATE vecstore._parts SET documents = size.documents, tokens = size.tokens WHERE id = presum AND documents = 0;
+    IF NOT FOUND THEN
+        INSERT INTO vecstore._parts (corpus_id, role, documents, tokens)
+        VALUES (_open_presum.corpus_id, 'presum', size.documents, size.tokens) RETURNING id INTO presum;
+    END IF;
+    RETURN presum;
+END $$;
+
 -- Folds the increments that are committed, and the caller's own. The caller holds the corpus's lock.
 -- If another transaction is folding, it does nothing and returns false: the next write catches up.
-CREATE OR REPLACE FUNCTION vecstore._fold(corpus_id integer, wait_for_jobs boolean)
+CREATE OR REPLACE FUNCTION vecstore._fold(
+    corpus_id integer, wait_for_jobs boolean, presum bigint DEFAULT NULL, presummed bigint[] DEFAULT NULL)
 RETURNS boolean
 LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 DECLARE
@@ -121,7 +144,13 @@ BEGIN
     by_block := ARRAY(
         SELECT unnest(vecstore._add_to_block(corpus, block, array_agg(id)))
         FROM vecstore._parts WHERE id = ANY (increments) GROUP BY block);
-    PERFORM vecstore._add_parts(corpus, total, by_block);
+    IF presum IS NULL THEN
+        PERFORM vecstore._add_parts(corpus, total, by_block);
+    ELSE
+        PERFORM vecstore._add_parts(corpus, total, ARRAY(
+            SELECT unnest(increments || presum) EXCEPT SELECT unnest(presummed || total)));
+        PERFORM vecstore._delete_parts(array_remove(ARRAY[presum], total));
+    END IF;
     PERFORM vecstore._settle_cells(corpus, increments);
     PERFORM vecstore._delete_parts(ARRAY(
         SELECT part.id FROM vecstore._parts AS part

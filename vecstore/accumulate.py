@@ -90,6 +90,15 @@ class Uses:
 
 
 @njit(cache=True, nogil=True)
+def add_at(totals: NDArray[np.int64], places: NDArray[np.int64], addends: NDArray[np.int64]) -> None:
+    """`np.add.at` for rows, at ten times its speed."""
+    for row in range(len(places)):
+        total, addend = totals[places[row]], addends[row]
+        for column in range(len(total)):
+            total[column] += addend[column]
+
+
+@njit(cache=True, nogil=True)
 def _sort_uses(
     ids: NDArray[np.int32], cell_starts: NDArray[np.int64], alphabetical: NDArray[np.int64]
 ) -> tuple[NDArray[np.int32], NDArray[np.int64], NDArray[np.int32], NDArray[np.int32]]:

@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 
 LANES = 32
 FLOAT_LANES = 16
-_INT8, _INT16, _INT32, _INT64 = (ir.VectorType(ir.IntType(bits), LANES) for bits in (8, 16, 32, 64))
+_WIDE_LANES = 128
+_INT16, _INT32, _INT64 = (ir.VectorType(ir.IntType(bits), LANES) for bits in (16, 32, 64))
 _FLOAT32 = ir.VectorType(ir.FloatType(), FLOAT_LANES)
 _FLOAT64 = ir.VectorType(ir.DoubleType(), LANES)
 
@@ -26,8 +27,11 @@ def sum_seeds(
     seeds: NDArray[np.int8], starts: NDArray[np.int64], count: int, total: NDArray[np.int16]
 ) -> None:
     """`total` becomes the sum of the seeds that begin at the first `count` of `starts`."""
-    for axis in range(0, len(total), LANES):
-        _sum_lanes(seeds, starts, count, total, axis)
+    wide_end = len(total) - len(total) % _WIDE_LANES
+    for axis in range(0, wide_end, _WIDE_LANES):
+        _sum_lanes(seeds, starts, count, total, axis, _WIDE_LANES)
+    for axis in range(wide_end, len(total), LANES):
+        _sum_lanes(seeds, starts, count, total, axis, LANES)
 
 
 @njit(cache=True, nogil=True, inline="always")
@@ -70,18 +74,20 @@ def add_product(typing: Any, total: Any, total_row: Any, addend: Any, addend_row
     return types.void(total, types.int64, addend, types.int64, types.float32), generate
 
 
-@intrinsic
-def _sum_lanes(typing: Any, seeds: Any, starts: Any, count: Any, total: Any, axis: Any) -> Any:
+@intrinsic(prefer_literal=True)
+def _sum_lanes(typing: Any, seeds: Any, starts: Any, count: Any, total: Any, axis: Any, lanes: Any) -> Any:
+    seed_type, sum_type = (ir.VectorType(ir.IntType(bits), lanes.literal_value) for bits in (8, 16))
+
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        seeds, starts, count, total, axis = _unpacked(context, builder, signature, values)
-        running = cgutils.alloca_once_value(builder, _INT16(None))
+        seeds, starts, count, total, axis, _ = _unpacked(context, builder, signature, values)
+        running = cgutils.alloca_once_value(builder, sum_type(None))
         with cgutils.for_range(builder, count) as loop:
             start = builder.add(builder.load(builder.gep(starts, [loop.index])), axis)
-            seed = builder.load(_lanes_at(builder, seeds, start, _INT8), align=1)
-            builder.store(builder.add(builder.load(running), builder.sext(seed, _INT16)), running)
-        builder.store(builder.load(running), _lanes_at(builder, total, axis, _INT16), align=2)
+            seed = builder.load(_lanes_at(builder, seeds, start, seed_type), align=1)
+            builder.store(builder.add(builder.load(running), builder.sext(seed, sum_type)), running)
+        builder.store(builder.load(running), _lanes_at(builder, total, axis, sum_type), align=2)
 
-    return types.void(seeds, starts, types.int64, total, types.int64), generate
+    return types.void(seeds, starts, types.int64, total, types.int64, lanes), generate
 
 
 @intrinsic

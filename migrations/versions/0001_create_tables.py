@@ -47,7 +47,7 @@ STATEMENTS = [
     CREATE TABLE vecstore._parts (
         id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
         corpus_id integer NOT NULL REFERENCES vecstore._corpora ON DELETE CASCADE,
-        role text NOT NULL CHECK (role IN ('increment', 'cell', 'block', 'total', 'saved')),
+        role text NOT NULL CHECK (role IN ('increment', 'presum', 'cell', 'block', 'total', 'saved')),
         epoch text COLLATE "C",
         facet text COLLATE "C",
         starts timestamp,

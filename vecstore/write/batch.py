@@ -11,6 +11,7 @@ from vecstore.read.rejects import BadRecord, stop
 from vecstore.write.abandon import Abandonable
 from vecstore.write.batches import rows_of
 from vecstore.write.corpora import StoredCorpus, lock_corpus
+from vecstore.write.presum import Presum
 from vecstore.write.problems import CONFLICT_HINT, problems_at
 from vecstore.write.retry import in_transaction, retrying
 from vecstore.write.runs import Run
@@ -50,7 +51,7 @@ class BatchWriter:
         """Make the commits and folds of other threads fail now."""
         self._threads_database.abandon()
 
-    def commit(self, documents: pa.Table, fold: bool) -> Outcome:
+    def commit(self, documents: pa.Table, fold: bool, presum: Presum | None) -> Outcome:
         """The ids must differ from each other."""
         maybe_committed = False
 
@@ -58,7 +59,7 @@ class BatchWriter:
             nonlocal maybe_committed
             try:
                 with transaction(self._threads_database) as connection:
-                    outcome, counts = self._write(connection, documents, fold)
+                    outcome, counts = self._write(connection, documents, fold, presum)
                     # A try after a lost answer would count the batch's own documents as skipped.
                     self.run.count(connection, **counts | ({"skipped": 0} if maybe_committed else {}))
                     maybe_committed = True
@@ -69,11 +70,11 @@ class BatchWriter:
 
         return retrying(self.database, attempt)
 
-    def fold(self) -> None:
-        catch_up(self._threads_database, self.corpus)
+    def fold(self, presum: Presum | None) -> None:
+        catch_up(self._threads_database, self.corpus, presum)
 
     def _write(
-        self, connection: Connection, documents: pa.Table, fold: bool
+        self, connection: Connection, documents: pa.Table, fold: bool, presum: Presum | None
     ) -> tuple[Outcome, dict[str, int]]:
         corpus = lock_corpus(connection, self.corpus, "shared")
         if self.expect_new:
@@ -101,7 +102,7 @@ class BatchWriter:
                 for kind in (Standing.DIFFERENT, Standing.RETRACTED)
             }
             incoming = documents if wanted.all() else rows_of(documents, np.flatnonzero(wanted))
-            counts |= self._store(connection, corpus, incoming, known, outcome)
+            counts |= self._store(connection, corpus, incoming, known, outcome, presum)
         if fold:
             fold_increments(connection, corpus, self.database)
         return outcome, counts
@@ -113,6 +114,7 @@ class BatchWriter:
         documents: pa.Table,
         known: dict[Standing, set[str]],
         outcome: Outcome,
+        presum: Presum | None,
     ) -> dict[str, int]:
         # A run that finds nothing new need not load the compiled code.
         from vecstore.write import store
@@ -132,7 +134,7 @@ class BatchWriter:
                 raise TransientError("another job changed the same documents", "Try again.", "40P01")
         if replaced or restored:
             delete_tombstones(connection, corpus, replaced + restored)
-        store.add(connection, increment)
+        store.add(connection, increment, presum)
         outcome.rows = len(increment.uses)
         return {
             "added": len(increment.documents) - len(replaced),
@@ -148,16 +150,20 @@ class BatchWriter:
         outcome.rejected += problems
 
 
-def catch_up(database: Database, corpus: StoredCorpus) -> None:
+def catch_up(database: Database, corpus: StoredCorpus, presum: Presum | None = None) -> None:
     """Fold what is left over, be it from this job, from a killed one or from a fold that was passed over."""
 
     def fold(connection: Connection) -> None:
         unfolded = "SELECT 1 FROM vecstore._parts WHERE corpus_id = %s AND role = 'increment' LIMIT 1"
         if query(connection, unfolded, [corpus.id]):
-            fold_increments(connection, lock_corpus(connection, corpus, "shared"), database)
+            fold_increments(connection, lock_corpus(connection, corpus, "shared"), database, presum)
 
     in_transaction(database, fold)
 
 
-def fold_increments(connection: Connection, corpus: StoredCorpus, database: Database) -> None:
-    query(connection, "SELECT vecstore._fold(%s, wait_for_jobs => %s)", [corpus.id, not database.borrowed])
+def fold_increments(
+    connection: Connection, corpus: StoredCorpus, database: Database, presum: Presum | None = None
+) -> None:
+    wait_for_jobs = not database.borrowed
+    summed = (presum.write(connection, corpus.id, wait_for_jobs), presum.parts) if presum else (None, None)
+    query(connection, "SELECT vecstore._fold(%s, %s, %s, %s::bigint[])", [corpus.id, wait_for_jobs, *summed])

@@ -14,13 +14,14 @@ from vecstore.database import Connection, query
 from vecstore.read import arrays
 from vecstore.read.epochs import epoch_starts
 from vecstore.read.rejects import BadRecord
-from vecstore.seeds.hashed import order_contexts
+from vecstore.seeds.hashed import ORDER_DIMENSIONS, order_contexts
 from vecstore.seeds.seed_set import SeedSet
 from vecstore.text.tokenizer import tokenize
 from vecstore.write import vector_rows
 from vecstore.write.binary_copy import Column, copy_in, strings
 from vecstore.write.cells import Cells
 from vecstore.write.corpora import StoredCorpus
+from vecstore.write.presum import Presum
 from vecstore.write.problems import problems_at
 
 
@@ -82,12 +83,21 @@ class Increment:
         )
         return np.array([part for part, _ in opened], np.int64), [epoch for _, epoch in opened]
 
-    def write(self, connection: Connection, parts: NDArray[np.int64], sign: int) -> None:
+    def write(
+        self, connection: Connection, parts: NDArray[np.int64], sign: int, presum: Presum | None = None
+    ) -> None:
         terms = strings(arrays.from_strings([*self.tokens.terms, ""]))
+        layers = presum.watch(self, parts) if presum else self.rows()
         chunks: Iterator[list[Column]] = (
-            vector_rows.vector_columns(rows, layer * parts, terms, sign) for layer, rows in self.rows()
+            vector_rows.vector_columns(rows, layer * parts, terms, sign) for layer, rows in layers
         )
         copy_in(connection, vector_rows.TARGET, chunks)
+
+    @property
+    def widths(self) -> dict[int, int]:
+        """The dimensions of each layer of `rows`."""
+        settings = self.corpus.settings
+        return {1: settings.dim, -1: ORDER_DIMENSIONS} if settings.order else {1: settings.dim}
 
     def rows(self) -> Iterator[tuple[int, Rows]]:
         """Context vectors with 1, then any order vectors with -1: the sign of the part id they go under."""

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from functools import partial
 from threading import Lock
 
 import numpy as np
@@ -12,13 +13,16 @@ from vecstore.database import transaction
 from vecstore.read.rejects import Reject
 from vecstore.write.batch import BatchWriter
 from vecstore.write.batches import in_batches, rows_of
-from vecstore.write.cells import codes
+from vecstore.write.cells import Cells, codes
+from vecstore.write.presum import Presum
 from vecstore.write.problems import CONFLICT_HINT, problems_at
 from vecstore.write.retry import retrying
 from vecstore.write.stored_documents import digests
 
 # Each fold rewrites the total's rows, so folds are few; readers slow down as increments pile up.
-_UNFOLDED_ROWS = 700_000
+_UNFOLDED_ROWS = 1_000_000
+# With more cells, most of a fold goes into the blocks, and is better done along the way than at the end.
+_PRESUMMED_CELLS = 300
 THREADS = min((os.cpu_count() or 1) + 1, 5)
 
 
@@ -29,49 +33,52 @@ class Loader:
         self.still_retracted = 0
         self._writer, self._reject, self._advance = writer, reject, advance
         self._unfolded_rows = 0
-        self._needs_fold = False
-        self._tally, self._folding = Lock(), Lock()
+        self._tally = Lock()
 
     def load(self, rounds: Iterable[pa.Table], threads: int = THREADS) -> None:
         """The next round is read while this one is written, and written after it: a later version wins."""
         pool = ThreadPoolExecutor(threads, "vecstore")
         running: list[Future[None]] = []
+        fold: Callable[[], None] | None = None
         try:
             for documents in rounds:
-                batches = in_batches(documents) if (documents := self._distinct(documents)) else []
+                documents = self._distinct(documents)
+                batches = in_batches(documents)
                 _finish(running)
-                if len(batches) == 1 or self._writer.database.borrowed:
-                    for batch in batches:
-                        self._commit(batch, fold=len(batches) == 1)
+                steps = [fold] if fold else []
+                if len(batches) == 1:
+                    steps, fold = [*steps, partial(self._commit, batches[0], True, None)], None
                 else:
-                    running = [pool.submit(self._commit, batch, fold=False) for batch in batches]
+                    presum = Presum() if len(Cells.of(documents).sizes) <= _PRESUMMED_CELLS else None
+                    steps += [partial(self._commit, batch, False, presum) for batch in batches]
+                    fold = partial(self._writer.fold, presum)
+                if len(batches) == 1 or self._writer.database.borrowed:
+                    for step in steps:
+                        step()
+                else:
+                    running = [pool.submit(step) for step in steps]
             _finish(running)
         except (KeyboardInterrupt, SystemExit):
             self._writer.abandon()
             raise
         finally:
             pool.shutdown(cancel_futures=True)
-        if self._needs_fold:
-            self._writer.fold()
+        if fold:
+            fold()
 
-    def _commit(self, batch: Callable[[], pa.Table], fold: bool) -> None:
+    def _commit(self, batch: Callable[[], pa.Table], fold: bool, presum: Presum | None) -> None:
         documents = batch()
-        outcome = self._writer.commit(documents, fold)
+        outcome = self._writer.commit(documents, fold, presum)
         with self._tally:
             for problem in outcome.rejected:
                 self._reject(problem)
             self._advance(len(documents))
             self.still_retracted += outcome.still_retracted
-            self._needs_fold = not fold
-            self._unfolded_rows = 0 if fold else self._unfolded_rows + outcome.rows
-            due = self._unfolded_rows > _UNFOLDED_ROWS and self._folding.acquire(blocking=False)
-            if due:
+            self._unfolded_rows = 0 if fold or presum else self._unfolded_rows + outcome.rows
+            if due := self._unfolded_rows > _UNFOLDED_ROWS:
                 self._unfolded_rows = 0
         if due:
-            try:
-                self._writer.fold()
-            finally:
-                self._folding.release()
+            self._writer.fold(None)
 
     def _distinct(self, documents: pa.Table) -> pa.Table:
         """One document for each id: the first or, with `replace`, the last."""

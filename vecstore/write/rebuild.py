@@ -10,6 +10,7 @@ from vecstore.write import store
 from vecstore.write.batch import fold_increments
 from vecstore.write.batches import Spool
 from vecstore.write.corpora import StoredCorpus, begin_seed_version, get_corpus, lock_corpus
+from vecstore.write.presum import Presum
 from vecstore.write.retry import in_transaction
 from vecstore.write.runs import Summary, logged_run
 from vecstore.write.seeding import Seeding
@@ -46,6 +47,7 @@ def rebuild_locked(
             "a rebuild cannot turn dates into labels, or labels into dates", "Make a new corpus."
         )
     rewrite = any(getattr(old, each) != getattr(seeding.settings, each) for each in _DOCUMENT_SETTINGS)
+    presum = Presum()
     counts = {"added": 0, "tokens": 0, "covered_tokens": 0}
     with closing(read_stored(connection, corpus)) as stored, Spool(seeding.watch(stored)) as spool:
         seeds, learned_tokens = seeding.finish()
@@ -58,9 +60,9 @@ def rebuild_locked(
                 connection, "DELETE FROM vecstore._documents WHERE corpus_id = %s AND epoch > ''", [corpus.id]
             )
         for increment in store.increments(corpus, seeds, spool):
-            store.add(connection, increment, with_documents=rewrite)
+            store.add(connection, increment, presum, with_documents=rewrite)
             counts["added"] += len(increment.documents)
             counts["tokens"] += int(increment.token_counts.sum())
             counts["covered_tokens"] += increment.covered_tokens()
-    fold_increments(connection, corpus, database)
+    fold_increments(connection, corpus, database, presum)
     return counts

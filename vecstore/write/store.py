@@ -14,16 +14,19 @@ from vecstore.write.batches import in_batches
 from vecstore.write.binary_copy import copy_in, fixed, strings
 from vecstore.write.corpora import StoredCorpus
 from vecstore.write.increment import Increment
+from vecstore.write.presum import Presum
 from vecstore.write.stored_documents import POSTGRES_EPOCH, digests
 
 _CHUNK_ROWS = 20_000
 
 
-def add(connection: Connection, increment: Increment, with_documents: bool = True) -> None:
+def add(
+    connection: Connection, increment: Increment, presum: Presum | None, with_documents: bool = True
+) -> None:
     parts, epochs = increment.open(connection, 1)
     if with_documents:
         _insert_documents(connection, increment, epochs)
-    increment.write(connection, parts, 1)
+    increment.write(connection, parts, 1, presum)
 
 
 def subtract(connection: Connection, corpus: StoredCorpus, seeds: SeedSet, rounds: Iterable[pa.Table]) -> int:

@@ -17,23 +17,26 @@ _NARROW_LIMIT = 2048
 _HALVES = np.arange(-_NARROW_LIMIT, _NARROW_LIMIT + 1).astype(">f2").view(np.uint16)
 
 
-def vector_columns(rows: Rows, parts: NDArray[np.int64], terms: Column, sign: int) -> list[Column]:
-    """`parts` has each cell's part. The last of `terms` is the empty one."""
-    sums = sign * rows.sums
-    halves, narrow = _as_halves(rows.vectors, sign, _HALVES)
+def vector_columns(
+    rows: Rows, parts: NDArray[np.int64], terms: Column, sign: int, narrow: bool = True
+) -> list[Column]:
+    """`parts` has each cell's part. Rows that are not `narrow` are larger, and quicker to query."""
+    sums, terms = sign * rows.sums, terms.take(rows.term)
+    halves, fits = _as_halves(rows.vectors, sign, _HALVES)
+    fits &= narrow
     halves[:, :2] = np.array([rows.vectors.shape[1], 0], ">u2").view(np.uint16)
-    exact = sign * rows.vectors[~narrow]
+    exact = sign * rows.vectors[~fits]
     rounded = exact.astype(np.float32)
     residue = exact - rounded.astype(np.int64)
     return [
         fixed(parts[rows.cell], ">i8"),
         *(fixed(column, ">i8") for column in sums.T),
-        fixed((sums[:, 0] >= COMMON_COUNT) & (rows.term >= 0), "u1"),
-        terms.take(rows.term),
-        fixed(halves, "u2").where(narrow),
-        scattered(full_vectors(rounded), ~narrow),
+        fixed((sums[:, 0] >= COMMON_COUNT) & (terms.lengths > 0), "u1"),
+        terms,
+        fixed(halves, "u2").where(fits),
+        scattered(full_vectors(rounded), ~fits),
         scattered(
-            full_vectors(residue.astype(np.float32)).where(np.count_nonzero(residue, axis=1) > 0), ~narrow
+            full_vectors(residue.astype(np.float32)).where(np.count_nonzero(residue, axis=1) > 0), ~fits
         ),
     ]
 
