@@ -11,7 +11,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from vecstore.simd import LANES, add_scaled, prefetch, sum_seeds
+from vecstore.simd import add_scaled, padded, prefetch, sum_seeds
 from vecstore.text.tokens import Tokens
 
 # Damped weights are square roots, kept in fixed point.
@@ -64,9 +64,8 @@ class Uses:
 
     def rows(self, contexts: Contexts, split: int | None) -> Iterator[Rows]:
         """With `split`, each passage of that many tokens counts as a document."""
-        seeds, dim = contexts.seeds, contexts.seeds.shape[2]
-        if dim % LANES:
-            seeds = np.pad(seeds, ((0, 0), (0, 0), (0, -dim % LANES)))
+        dim = contexts.seeds.shape[2]
+        seeds = padded(contexts.seeds)
         cell_sums, cell_vector = np.zeros(4, np.int64), np.zeros(seeds.shape[2], np.int64)
         step = _CHUNK_COMPONENTS // dim
         for first in range(0, len(self), step):
@@ -157,7 +156,9 @@ def _sum_rows(
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """A row without uses takes, and resets, the running sums of its cell."""
     (_, slots, dim), rows, window = seeds.shape, len(row_bounds) - 1, len(slot_of_offset) // 2
-    flat_seeds = seeds.reshape(-1)
+    flat_seeds, stride = seeds.reshape(-1), slots * dim
+    context_offsets = np.flatnonzero(slot_of_offset >= 0) - window
+    context_starts = slot_of_offset[context_offsets + window] * dim
     sums, vectors = np.zeros((rows, 4), np.int64), np.zeros((rows, dim), np.int64)
     found = np.empty(_SEEDS_IN_INT16, np.int64)
     recent, spilled, small_sum = np.empty(dim, np.int16), np.zeros(dim, np.int64), np.zeros(dim, np.int32)
@@ -188,12 +189,15 @@ def _sum_rows(
                     prefetch(ids, later + window)
                     prefetch(document_of, later)
                     prefetch(offsets, document_of[sooner])
-                for near in range(max(start, position - window), min(end, position + window + 1)):
-                    slot = slot_of_offset[np.uint64(near - position + window)]
-                    seed = found[np.uint64(count)] = (ids[np.uint64(near)] * slots + slot) * dim
-                    for cache_line in range(3):
-                        prefetch(flat_seeds, seed + 64 * cache_line)
-                    count += slot >= 0
+                near_edge = position - window < start or position + window >= end
+                for context in range(len(context_offsets)):
+                    near = position + context_offsets[context]
+                    if not near_edge or start <= near < end:
+                        seed = ids[np.uint64(near)] * stride + context_starts[context]
+                        found[np.uint64(count)] = seed
+                        prefetch(flat_seeds, seed)
+                        prefetch(flat_seeds, seed + 64)
+                        count += 1
                 uses += 1
                 use += 1
             sum_seeds(flat_seeds, found, count, recent)

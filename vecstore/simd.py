@@ -5,6 +5,7 @@ arrays and ends with a scalar tail, on every one of millions of short rows. Here
 types, which it maps to whatever the processor has. Arrays are contiguous, in whole multiples of lanes.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,15 @@ _WIDE_LANES = 128
 _INT16, _INT32, _INT64 = (ir.VectorType(ir.IntType(bits), LANES) for bits in (16, 32, 64))
 _FLOAT32 = ir.VectorType(ir.FloatType(), FLOAT_LANES)
 _FLOAT64 = ir.VectorType(ir.DoubleType(), LANES)
+
+
+def padded(seeds: NDArray[np.int8]) -> NDArray[np.int8]:
+    """A copy whose rows are whole multiples of LANES, and which starts on a cache line."""
+    shape = (*seeds.shape[:-1], seeds.shape[-1] + -seeds.shape[-1] % LANES)
+    memory = np.zeros(math.prod(shape) + 64, np.int8)
+    copy = memory[-memory.ctypes.data % 64 :][: math.prod(shape)].reshape(shape)
+    copy[..., : seeds.shape[-1]] = seeds
+    return copy
 
 
 @njit(cache=True, nogil=True, inline="always")

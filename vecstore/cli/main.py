@@ -1,5 +1,8 @@
 """The entry point: a group that imports each command's module only when it is wanted."""
 
+import atexit
+import gc
+import os
 from difflib import get_close_matches
 from pkgutil import resolve_name
 from typing import Any
@@ -75,3 +78,8 @@ class _LazyGroup(click.Group):
 @click.version_option(__version__, message="vecstore %(version)s")
 def main(url: str | None) -> None:
     """Word meaning over time, inside Postgres. Start with `vecstore demo`."""
+    # Collecting numba's many lasting objects, as it loads and again at exit, would take half a second.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    # The work is spread over threads already, and BLAS's own would spin against them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -45,11 +45,10 @@ class SeedSet:
         find = self._places.get
         return np.array([find(term, -1) for term in terms], np.int64)
 
-    def contexts(self, terms: Sequence[str], damped: bool) -> Contexts:
-        places = self.places(terms)
+    def contexts(self, terms: Sequence[str], places: NDArray[np.int64], damped: bool) -> Contexts:
         unknown = np.flatnonzero(places < 0)
         seeds = (
-            self.matrix[places]
+            self.matrix.take(places, axis=0)
             if self.vocabulary
             else np.empty((len(terms), *self.matrix.shape[1:]), np.int8)
         )

@@ -14,6 +14,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from vecstore.read import arrays
+from vecstore.simd import prefetch
 from vecstore.text.tokens import Tokens
 
 SEPARATOR, JOINER, MARK, NUMBER, LETTER = range(5)
@@ -107,6 +108,7 @@ def _scan(
     tokens = runs = 0
     for document in range(len(starts)):
         at, end = starts[document], ends[document]
+        prefetch(data, starts[min(document + 4, len(starts) - 1)])
         while at < end:
             kind, width = _character(data, at, classes)
             # A mark cannot start a run: it belongs to the symbol before it, as in a decomposed "not equal".

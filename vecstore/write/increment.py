@@ -60,9 +60,7 @@ class Increment:
         """The tokens whose seed is no mere stand-in for a learned one."""
         if self.corpus.settings.kind == "hashed":
             return int(self._lengths.sum())
-        return int(
-            self._lengths.sum() - self.tokens.counts()[self._seeds.places(self.tokens.terms) < 0].sum()
-        )
+        return int(self._lengths.sum() - self.tokens.counts()[self._places < 0].sum())
 
     def cell_keys(self) -> list[list[Any]]:
         """The cells' starts, labels and facets."""
@@ -102,7 +100,9 @@ class Increment:
     def rows(self) -> Iterator[tuple[int, Rows]]:
         """Context vectors with 1, then any order vectors with -1: the sign of the part id they go under."""
         settings, terms = self.corpus.settings, self.tokens.terms
-        for rows in self.uses.rows(self._seeds.contexts(terms, settings.kind == "learned"), settings.split):
+        for rows in self.uses.rows(
+            self._seeds.contexts(terms, self._places, settings.kind == "learned"), settings.split
+        ):
             yield 1, rows
         if settings.order:
             for rows in self.uses.rows(order_contexts(terms), None):
@@ -111,6 +111,10 @@ class Increment:
     @cached_property
     def uses(self) -> Uses:
         return Uses(self.tokens, self.cells.bounds)
+
+    @cached_property
+    def _places(self) -> NDArray[np.int64]:
+        return self._seeds.places(self.tokens.terms)
 
     def _refuse_long_terms(self) -> bool:
         long = [

@@ -23,7 +23,7 @@ from vecstore.write.stored_documents import digests
 _UNFOLDED_ROWS = 1_000_000
 # With more cells, most of a fold goes into the blocks, and is better done along the way than at the end.
 _PRESUMMED_CELLS = 300
-THREADS = min((os.cpu_count() or 1) + 1, 5)
+THREADS = min((os.cpu_count() or 1) + 2, 5)
 
 
 class Loader:

@@ -61,7 +61,7 @@ class Presum:
 
         terms = strings(arrays.from_strings(list(self._places)))
         chunks = (
-            vector_columns(rows, np.array([layer * part]), terms, 1, narrow=False)
+            vector_columns(rows, np.array([layer * part]), terms, 1, summary=True)
             for layer, rows in self._rows()
         )
         copy_in(connection, TARGET, chunks)
@@ -83,7 +83,7 @@ class Presum:
         from vecstore.accumulate import Rows
         from vecstore.write.vector_rows import COMMON_COUNT
 
-        order = np.array([place for _, place in sorted(self._places.items())])
+        order = np.array([self._places[term] for term in sorted(self._places)])
         counts = self._layers[1][0][order, 0]
         order = np.concatenate([order[counts >= COMMON_COUNT], order[(counts > 0) & (counts < COMMON_COUNT)]])
         for layer, (sums, vectors) in self._layers.items():

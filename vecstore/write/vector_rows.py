@@ -18,12 +18,13 @@ _HALVES = np.arange(-_NARROW_LIMIT, _NARROW_LIMIT + 1).astype(">f2").view(np.uin
 
 
 def vector_columns(
-    rows: Rows, parts: NDArray[np.int64], terms: Column, sign: int, narrow: bool = True
+    rows: Rows, parts: NDArray[np.int64], terms: Column, sign: int, summary: bool = False
 ) -> list[Column]:
-    """`parts` has each cell's part. Rows that are not `narrow` are larger, and quicker to query."""
+    """`parts` has each cell's part. A `summary`'s common rows stay wide, which is quicker to query."""
     sums, terms = sign * rows.sums, terms.take(rows.term)
     halves, fits = _as_halves(rows.vectors, sign, _HALVES)
-    fits &= narrow
+    common = (sums[:, 0] >= COMMON_COUNT) & (terms.lengths > 0)
+    fits &= ~(common & summary)
     halves[:, :2] = np.array([rows.vectors.shape[1], 0], ">u2").view(np.uint16)
     exact = sign * rows.vectors[~fits]
     rounded = exact.astype(np.float32)
@@ -31,7 +32,7 @@ def vector_columns(
     return [
         fixed(parts[rows.cell], ">i8"),
         *(fixed(column, ">i8") for column in sums.T),
-        fixed((sums[:, 0] >= COMMON_COUNT) & (terms.lengths > 0), "u1"),
+        fixed(common, "u1"),
         terms,
         fixed(halves, "u2").where(fits),
         scattered(full_vectors(rounded), ~fits),
