@@ -34,7 +34,7 @@ MAX_TERMS = 50_000  # Ids and two markers must fit in 16 bits.
 MIN_TERMS = 2_000  # Terms seen once get a seed only to make up this number.
 MAX_LEARNING_WINDOW = 5  # Bounds time and memory, whatever the corpus's window.
 
-ADJACENT_WEIGHT = 0.6  # More favours a term's role over its topic: better analogies, worse similarities.
+ADJACENT_WEIGHT = 0.7  # More favours a term's role over its topic: better analogies, worse similarities.
 EXTRA_RANK = 16
 POWER_ITERATIONS = 4
 ITERATED_TERMS = 10_000  # Rarer contexts barely move the factors, so they are only projected onto them.
@@ -63,9 +63,17 @@ class LearnedSeeds:
 
 
 def learn_seeds(
-    tokens: NDArray[np.int32], offsets: NDArray[np.int64], counts: NDArray[np.int64], dim: int, window: int
+    tokens: NDArray[np.int32],
+    offsets: NDArray[np.int64],
+    counts: NDArray[np.int64],
+    weights: Floats,
+    dim: int,
+    window: int,
 ) -> LearnedSeeds:
-    """Learn seeds from the documents `tokens[offsets[d]:offsets[d + 1]]`, ids descending by `counts`."""
+    """Learn seeds from the documents `tokens[offsets[d]:offsets[d + 1]]`, ids descending by `counts`.
+
+    `weights` say how much each term should count as a context.
+    """
     term_count = min(MAX_TERMS, max(int((counts >= 2).sum()), min(MIN_TERMS, int((counts >= 1).sum()))))
     slot_of_offset = np.full(2 * window + 1, DISTANT_SLOT, np.int8)
     slot_of_offset[window - 1 : window + 2] = BEFORE_SLOT, -1, AFTER_SLOT
@@ -74,17 +82,17 @@ def learn_seeds(
     text = Text(*index_text(tokens, offsets, term_count))
     # BLAS rounds differently with each number of threads, and its idle ones spin against ours.
     with threadpool_limits(1):
-        matrix = _round_seeds(_real_seeds(text, dim, window), dim)
+        matrix = _round_seeds(_real_seeds(text, weights[:term_count], dim, window), dim)
     return LearnedSeeds(matrix, slot_of_offset, _typical_size(text, matrix, slot_of_offset))
 
 
-def _real_seeds(text: Text, dim: int, window: int) -> list[Floats]:
+def _real_seeds(text: Text, weights: Floats, dim: int, window: int) -> list[Floats]:
     """Each slot's seeds before rounding. A small sample yields fewer than `dim` dimensions, or none."""
     reach = min(window, MAX_LEARNING_WINDOW)
     uses = np.diff(text.starts)
     views = [count_pairs(text, *sides) for sides in ((reach, reach), (1, 0), (0, 1))]
     embeddings, features = _factorise(views, dim)
-    features = [_centre_with_intercept(block, uses) for block in features]
+    features = in_threads(lambda block: _centre_with_intercept(block * weights[:, None], uses), features)
     maps = _fit_maps(views, features, embeddings, uses)
     seeds = in_threads(lambda view: features[view] @ maps[view], range(len(views)))
     for slot in (BEFORE_SLOT, AFTER_SLOT):  # An adjacent term is in the whole window's view too.

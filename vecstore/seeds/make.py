@@ -9,6 +9,7 @@ from vecstore.read import arrays
 from vecstore.seeds.calibration import hashed_calibration, learned_noise_dimensions
 from vecstore.seeds.sample import Sample
 from vecstore.seeds.seed_set import SeedSet
+from vecstore.seeds.steadiness import steadiness
 from vecstore.settings import Settings
 from vecstore.text.phrases import find_phrases, join_phrases
 from vecstore.text.tokenizer import tokenize
@@ -21,7 +22,7 @@ def make_seeds(
 
     Seeds from a file have its dimension, unless `keep_dim` holds them to the settings'.
     """
-    tokens = sample.tokens(settings.tokenizer)
+    tokens, times = sample.tokens(settings.tokenizer)
     offered_tokens = sample.scaled_up(len(tokens.ids))
     phrases = find_phrases(tokens) if settings.phrases else []
     tokens, counts = join_phrases(tokens, phrases).by_frequency()
@@ -46,7 +47,9 @@ def make_seeds(
     else:
         from vecstore.seeds.learned import learn_seeds
 
-        learned = learn_seeds(tokens.ids, tokens.offsets, counts, settings.dim, settings.window)
+        learned = learn_seeds(
+            tokens.ids, tokens.offsets, counts, steadiness(tokens, times), settings.dim, settings.window
+        )
         slots, matrix = learned.slot_of_offset, np.ascontiguousarray(learned.matrix.transpose(1, 0, 2))
         vocabulary, size = tokens.terms[: len(matrix)], learned.typical_size
     if vocabulary:

@@ -15,8 +15,8 @@ from vecstore.read import arrays
 if TYPE_CHECKING:
     from vecstore.text.tokens import Tokens
 
-# About 10M tokens.
-SAMPLE_BYTES = 60_000_000
+# About 8M tokens. More adds little accuracy, and learning is a quarter of a first ingest.
+SAMPLE_BYTES = 50_000_000
 # Longer documents are sampled in passages, so that a few books cannot fill the sample.
 _PASSAGE_BYTES = 100_000
 
@@ -25,20 +25,21 @@ class Sample:
     def __init__(self, capacity: int = SAMPLE_BYTES) -> None:
         self.offered_bytes = 0
         self._capacity = capacity
-        self._keys: list[NDArray[np.uint64]] = [np.empty(0, np.uint64)]
+        # For each text, a row of its hash and its time.
+        self._keys: list[NDArray[np.int64]] = [np.empty((0, 2), np.int64)]
         self._texts: list[pa.Array] = [arrays.from_strings([])]
         self._held_bytes = 0
 
     def add(self, documents: pa.Table) -> None:
         for batch in documents.to_batches():
             digests, texts = batch["digest"], batch["text"]
-            keys = np.frombuffer(digests.buffers()[1], np.uint64)[2 * digests.offset :: 2][: len(batch)]
-            sizes = arrays.sizes(texts)
+            hashes = np.frombuffer(digests.buffers()[1], np.int64)[2 * digests.offset :: 2][: len(batch)]
+            keys, sizes = np.column_stack([hashes, _times(batch)]), arrays.sizes(texts)
             self.offered_bytes += int(sizes.sum())
             for row in np.flatnonzero(sizes > _PASSAGE_BYTES).tolist():
                 passages = list(_passages(texts[row].as_buffer().to_pybytes()))
-                hashes = [xxhash.xxh3_64_intdigest(passage, int(keys[row])) for passage in passages]
-                self._hold(np.array(hashes, np.uint64), arrays.from_bytes(passages))
+                own = [(_hash(passage + hashes[row].tobytes()), keys[row, 1]) for passage in passages]
+                self._hold(np.array(own, np.int64), arrays.from_bytes(passages))
             short = np.flatnonzero((sizes <= _PASSAGE_BYTES) & (sizes > 0))
             self._hold(keys[short], texts if len(short) == len(texts) else arrays.take(texts, short))
 
@@ -52,39 +53,52 @@ class Sample:
         """The sample, and the order of its hashes. Whatever else was held is let go."""
         keys = np.concatenate(self._keys)
         sizes = np.concatenate([arrays.sizes(texts) for texts in self._texts])
-        order = np.argsort(keys)
-        order = order[sizes[order].cumsum() - sizes[order] < self._capacity]
+        order = np.argsort(keys[:, 0])
+        ordered_sizes = sizes[order]
+        order = order[ordered_sizes.cumsum() - ordered_sizes < self._capacity]
         chosen = np.zeros(len(keys), bool)
         chosen[order] = True
         pieces = np.split(chosen, np.cumsum([len(keys) for keys in self._keys])[:-1])
         kept = [
-            arrays.take(texts, np.flatnonzero(piece))
+            texts if piece.all() else arrays.take(texts, np.flatnonzero(piece))
             for texts, piece in zip(self._texts, pieces, strict=True)
         ]
         self._keys, self._texts = [keys[chosen]], [pa.concat_arrays(kept)]
         self._held_bytes = int(sizes[chosen].sum())
         return self._texts[0], (chosen.cumsum() - 1)[order]
 
-    def tokens(self, tokenizer: str) -> "Tokens":
+    def tokens(self, tokenizer: str) -> tuple["Tokens", NDArray[np.int64]]:
+        """The sample's terms, and a number for each text's date or label."""
         from vecstore.text.tokenizer import tokenize
         from vecstore.text.tokens import Tokens
 
         texts, order = self.texts()
         with ThreadPoolExecutor(2) as pool:
-            return Tokens.joined(
-                list(pool.map(partial(tokenize, texts, tokenizer), np.array_split(order, 2)))
-            )
+            halves = list(pool.map(partial(tokenize, texts, tokenizer), np.array_split(order, 2)))
+        return Tokens.joined(halves), self._keys[0][order, 1]
 
     def scaled_up(self, tokens: int) -> int:
         """About how many tokens were offered, if the sample has these."""
         return tokens * self.offered_bytes // max(self._held_bytes, 1)
 
-    def _hold(self, keys: NDArray[np.uint64], texts: pa.Array) -> None:
+    def _hold(self, keys: NDArray[np.int64], texts: pa.Array) -> None:
         self._keys.append(keys)
         self._texts.append(texts)
         self._held_bytes += int(arrays.sizes(texts).sum())
-        if self._held_bytes > 4 * self._capacity:
+        if self._held_bytes > 5 * self._capacity:
             self.texts()
+
+
+def _times(batch: pa.RecordBatch) -> NDArray[np.int64]:
+    if not batch["moment"].null_count:
+        return arrays.to_numpy(batch["moment"], np.int64)
+    labels = batch["label"].dictionary_encode()
+    numbers = np.array([_hash(label.encode()) for label in labels.dictionary.to_pylist()], np.int64)
+    return numbers.take(arrays.to_numpy(labels.indices, np.int32))
+
+
+def _hash(data: bytes) -> int:
+    return xxhash.xxh3_64_intdigest(data) - 2**63
 
 
 def _passages(text: bytes) -> Iterator[bytes]:

@@ -178,7 +178,7 @@ def _phrases(connection: Connection, source: StoredCorpus) -> list[str]:
     sample = Sample()
     for documents in read_stored(connection, source):
         sample.add(documents)
-    return find_phrases(sample.tokens(source.settings.tokenizer))
+    return find_phrases(sample.tokens(source.settings.tokenizer)[0])
 
 
 def _report(left_out: list[tuple[str, str]], none_aligned: bool) -> None:

@@ -1,0 +1,42 @@
+"""How evenly a term is used over time.
+
+A context that belongs to its day, such as a name in the news, makes a role look different from year to
+year. Steady contexts are what let one epoch's vectors be compared with another's.
+"""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from vecstore.text.tokens import Tokens
+
+_STRETCHES = 12
+
+
+def steadiness(tokens: Tokens, times: NDArray[np.int64]) -> NDArray[np.float32]:
+    """For each term, 1 over one plus its chi-square beyond chance for each use. Each document has a time."""
+    ordered = np.sort(times)
+    edges = np.unique(ordered[np.arange(_STRETCHES) * len(times) // _STRETCHES] if len(times) else ordered)
+    stretch_of = np.searchsorted(edges, times, "right") - 1
+    counts = _count_by_stretch(tokens.ids, tokens.offsets, stretch_of, len(edges), len(tokens.terms))
+    counts = counts[counts.any(axis=1)]
+    uses = counts.sum(axis=0)
+    expected = np.outer(counts.sum(axis=1) / max(uses.sum(), 1), uses)
+    excess = ((counts - expected) ** 2 / expected).sum(axis=0) - (len(counts) - 1)
+    weights: NDArray[np.float32] = (1 / (1 + np.maximum(excess, 0) / uses)).astype(np.float32)
+    return weights
+
+
+@njit(cache=True, nogil=True)
+def _count_by_stretch(
+    ids: NDArray[np.int32],
+    offsets: NDArray[np.int64],
+    stretch_of: NDArray[np.int64],
+    stretches: int,
+    terms: int,
+) -> NDArray[np.int32]:
+    counts = np.zeros((stretches, terms), np.int32)
+    for document in range(len(stretch_of)):
+        for position in range(offsets[document], offsets[document + 1]):
+            counts[stretch_of[document], ids[position]] += 1
+    return counts
