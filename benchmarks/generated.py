@@ -33,4 +33,7 @@ def write_corpus(path: Path, tokens: int, years: range, document_tokens: int = 3
             topical = (drawn > _TOPICS) & (chance.random(document_tokens) < 0.3)
             drawn[topical] += chance.integers(_TOPICS) - drawn[topical] % _TOPICS
             year = years[number * len(years) // documents]
-            print(json.dumps({"id": f"{seed}-{number}", "date": year, "text": " ".join(words[drawn])}), file=file)
+            print(
+                json.dumps({"id": f"{seed}-{number}", "date": year, "text": " ".join(words[drawn])}),
+                file=file,
+            )

@@ -1,6 +1,6 @@
 """The ingest ratio: gensim's training time over the whole of `vecstore ingest`; and a second run of the job.
 
-    python -m benchmarks.ingest CORPUS.jsonl
+python -m benchmarks.ingest CORPUS.jsonl
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Is drift honest about noise? Shuffled dates must show no change, and planted changes must be found.
 
-    python -m benchmarks.noise CORPUS.jsonl 1975..1984 2005..2019 [--seeds hashed]
+python -m benchmarks.noise CORPUS.jsonl 1975..1984 2005..2019 [--seeds hashed]
 """
 
 import argparse
@@ -41,7 +41,10 @@ def main() -> None:
 
         def ingested(name: str, ids: NDArray[np.int32]) -> vecstore.Corpus:
             words = np.array(tokens.terms, object)[ids]
-            texts = (" ".join(words[start:end]) for start, end in zip(tokens.offsets, tokens.offsets[1:], strict=False))
+            texts = (
+                " ".join(words[start:end])
+                for start, end in zip(tokens.offsets, tokens.offsets[1:], strict=False)
+            )
             records = ({"date": int(year), "text": text} for year, text in zip(years, texts, strict=True))
             store.corpus(name).ingest(records, seeds=arguments.seeds)
             return store.corpus(name)
@@ -66,10 +69,15 @@ def report_no_change(judged: list[Any], change_points: list[Any]) -> None:
     p_values = np.array([row.p_value for row in rows])
     for low, high in zip(BANDS, BANDS[1:], strict=False):
         if len(band := p_values[(low <= counts) & (counts < high)]):
-            print(f"no change, {low} to {high} uses: p < 0.05 for {np.mean(band < 0.05):.1%} of {len(band):,}")
+            print(
+                f"no change, {low} to {high} uses: p < 0.05 for {np.mean(band < 0.05):.1%} of {len(band):,}"
+            )
     print(f"no change: q < 0.05 for {np.mean([row.q_value < 0.05 for row in rows]):.2%} of {len(rows):,}")
     print(f"no change: 0 lies in the interval for {np.mean([row.low <= 0 <= row.high for row in rows]):.1%}")
-    for name, scores in (("drift", [r.drift for r in rows]), ("cosine distance", [-r.similarity for r in rows])):
+    for name, scores in (
+        ("drift", [r.drift for r in rows]),
+        ("cosine distance", [-r.similarity for r in rows]),
+    ):
         print(f"no change: rank correlation of {name} with frequency {spearmanr(scores, counts)[0]:+.3f}")
     flagged = np.mean([row.q_value < 0.05 for row in change_points])
     print(f"no change: change_points flags {flagged:.2%} of {len(change_points):,}")
@@ -104,7 +112,11 @@ def average_precision(ranked: list[Any], judged: list[Any], pairs: dict[str, str
 
 
 def report_dating(change_points: list[Any], starts: dict[str, int]) -> None:
-    errors = [int(row.period) - starts[row.term] for row in change_points if row.term in starts and row.q_value < 0.05]
+    errors = [
+        int(row.period) - starts[row.term]
+        for row in change_points
+        if row.term in starts and row.q_value < 0.05
+    ]
     print(f"dated changes: {len(errors)} of {len(starts)} flagged", end=", ")
     print(f"{np.mean(np.abs(errors) <= 1):.1%} of those within one year")
 

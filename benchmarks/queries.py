@@ -1,6 +1,6 @@
 """The query ratios: the same answers from plain SQL on one ordinary table of the same rows.
 
-    python -m benchmarks.queries CORPUS.jsonl WORD EPOCH RANGE OTHER_RANGE
+python -m benchmarks.queries CORPUS.jsonl WORD EPOCH RANGE OTHER_RANGE
 """
 
 import argparse

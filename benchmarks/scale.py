@@ -1,6 +1,6 @@
 """Does cost follow the job? A small batch into a small and a large store, and an input ten times as long.
 
-    python -m benchmarks.scale
+python -m benchmarks.scale
 """
 
 import statistics

@@ -1,6 +1,6 @@
 """Times every analysis through SQL, Python and the command line, and every job, on one corpus.
 
-    python -m benchmarks.sweep CORPUS.jsonl|demo|generated WORD OTHER_WORD BEFORE AFTER [ingest flags]
+python -m benchmarks.sweep CORPUS.jsonl|demo|generated WORD OTHER_WORD BEFORE AFTER [ingest flags]
 """
 
 import argparse
@@ -53,7 +53,7 @@ def command(*arguments: str) -> None:
 def milliseconds(work: Callable[[], object]) -> str:
     """The second of two runs, unless the first is slow."""
     taken = seconds(work)
-    return f"{1000 * (taken if taken > 3 else seconds(work)):9.0f}"
+    return f"{1000 * (taken if taken > 2 else seconds(work)):9.0f}"
 
 
 def sweep_analyses(store: vecstore.Store, name: str, *subjects: str, with_cli: bool = True) -> None:
@@ -74,7 +74,8 @@ def sweep_analyses(store: vecstore.Store, name: str, *subjects: str, with_cli: b
             partial(method, *required, **options),
             partial(command, function.replace("_", "-"), *required, *flags, "--corpus", name),
         ]
-        times = "".join(map(milliseconds, works if with_cli else works[:1]))
+        # Every term's change point takes long enough to time once.
+        times = "".join(map(milliseconds, works if with_cli and (required or options) else works[:1]))
         print(f"{' '.join([function, *required, *flags]):<50}{times}", flush=True)
 
 
@@ -91,13 +92,17 @@ def main() -> None:
             write_corpus(path, 91_000_000, range(1990, 2017), 600)
         elif arguments.corpus != "demo":
             path = uncompressed(Path(arguments.corpus), folder)
-        taken = seconds(lambda: command("demo")) if name == "sotu" else ingest_command(name, path, *flags).seconds
+        taken = (
+            seconds(lambda: command("demo")) if name == "sotu" else ingest_command(name, path, *flags).seconds
+        )
         [(tokens, terms)] = store.sql(
             "SELECT tokens, (SELECT count(*) FROM vecstore.terms WHERE corpus = name)"
             " FROM vecstore.corpora WHERE name = %s",
             [name],
         )
-        print(f"{tokens:,} tokens, {terms:,} terms: {taken:.1f} s, {stored_bytes(store) / tokens:.1f} bytes a token")
+        print(
+            f"{tokens:,} tokens, {terms:,} terms: {taken:.1f} s, {stored_bytes(store) / tokens:.1f} bytes a token"
+        )
         store.sql("VACUUM ANALYZE")
         store.sql("CHECKPOINT")
         sweep_analyses(store, name, *arguments.subjects)

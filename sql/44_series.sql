@@ -8,7 +8,13 @@ RETURNS TABLE (
 LANGUAGE sql STABLE AS $$
     SELECT steps.place, steps.name, steps.tokens, steps.parts, sums.*
     FROM vecstore._steps(corpus, period, step) AS steps
-    LEFT JOIN LATERAL vecstore._term_sums(steps.parts, terms) AS sums ON true
+    LEFT JOIN LATERAL (
+        SELECT * FROM vecstore._term_sums(steps.parts, terms) WHERE cardinality(terms) <= 500
+        UNION ALL
+        -- Reading a step whole is quicker than looking up many terms.
+        SELECT * FROM vecstore._sums(steps.parts, 1)
+        WHERE cardinality(terms) > 500 AND (term IN (SELECT unnest(terms))) IS TRUE
+    ) AS sums ON true
 $$;
 
 -- The terms for some words that a series can follow.

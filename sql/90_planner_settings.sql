@@ -6,7 +6,8 @@ DECLARE
 BEGIN
     FOR entry_point IN
         SELECT oid FROM pg_proc
-        WHERE pronamespace = 'vecstore'::regnamespace AND proconfig IS NOT NULL AND provolatile <> 'i'
+        WHERE pronamespace = 'vecstore'::regnamespace AND provolatile <> 'i'
+          AND proconfig::text LIKE '%search_path%'
     LOOP
         EXECUTE format(
             'ALTER FUNCTION %s SET jit = off SET work_mem = ''256MB'' SET enable_seqscan = off '

@@ -125,7 +125,12 @@ class Model:
         size = max(means[0] @ means[0] + means[1] @ means[1] - noise, 0) + typical
         spread = math.sqrt(0.68 / self.seeds.noise_dimensions * (1 + 6 / min(documents)))
         growth, excess = 15.36 / self.seeds.noise_dimensions, max(ratio - 1, 0)
-        ends = np.sort(np.roots([1, -2 * excess - growth, excess**2 - (19**spread - 1) ** 2])) + ratio - 1 - excess
+        ends = (
+            np.sort(np.roots([1, -2 * excess - growth, excess**2 - (19**spread - 1) ** 2]))
+            + ratio
+            - 1
+            - excess
+        )
         return (distance - noise) / size, ends * noise / size, 1 / (1 + ratio ** (1 / spread)), distance
 
 

@@ -26,5 +26,7 @@ def documents(per_year=30):
             if year in (1990, 1992) and number == 0:
                 words.insert(5, "comet")
             text = " ".join(words) + (". The Supreme Court's ruling stands." if number % 5 == 0 else ".")
-            made.append({"id": f"{year}-{number}", "date": year, "facet": ("UK", "US")[number % 2], "text": text})
+            made.append(
+                {"id": f"{year}-{number}", "date": year, "facet": ("UK", "US")[number % 2], "text": text}
+            )
     return made

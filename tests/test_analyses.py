@@ -67,10 +67,19 @@ def test_space_and_most_similar(corpus, model, period, years, facet, min_count):
 
 def test_views(model, sql):
     rows = sql("SELECT epoch, facet, term, count, vector::real[] FROM vecstore.term_vectors")
-    assert {row[:3]: row[3:] for row in rows} == {k: (s.count, s.vector.tolist()) for k, s in model.rows.items()}
-    assert dict(sql("SELECT term, count FROM vecstore.terms")) == {t: s.count for t, s in model.space().items()}
+    assert {row[:3]: row[3:] for row in rows} == {
+        k: (s.count, s.vector.tolist()) for k, s in model.rows.items()
+    }
+    assert dict(sql("SELECT term, count FROM vecstore.terms")) == {
+        t: s.count for t, s in model.space().items()
+    }
     assert sql("SELECT epoch, documents, tokens, terms FROM vecstore.epochs ORDER BY sort_key") == [
-        (str(year), 30, model.tokens[str(year), "UK"] + model.tokens[str(year), "US"], len(model.space([year])))
+        (
+            str(year),
+            30,
+            model.tokens[str(year), "UK"] + model.tokens[str(year), "US"],
+            len(model.space([year])),
+        )
         for year in stories.YEARS
     ]
     assert sql("SELECT facet, documents FROM vecstore.facets ORDER BY 1") == [("UK", 180), ("US", 180)]
@@ -85,13 +94,17 @@ def test_vectors_and_arithmetic(corpus, model, sql):
     assert_neighbours(corpus.nearest(rain + 2 * vine), model.closest(rain + 2 * vine, space, 10))
     expected = model.closest(unit(rain) + unit(loan) - unit(vine), space, 10, ["rain", "loan", "vine"])
     assert_neighbours(corpus.most_similar("rain", plus=["loan"], minus=["vine"]), expected)
-    weighted = "SELECT (vecstore.scale(vecstore.get_vector('rain'), 0.5) + vecstore.get_vector('loan'))::real[]"
+    weighted = (
+        "SELECT (vecstore.scale(vecstore.get_vector('rain'), 0.5) + vecstore.get_vector('loan'))::real[]"
+    )
     assert sql(weighted)[0][0] == approx(0.5 * rain + loan)
 
 
 def test_analogy_and_equivalents(corpus, model):
     query, rows = model.space([1992])["andrew"].vector, corpus.equivalents("andrew", "1992", 2)
-    assert_neighbours(corpus.analogy("andrew", "1992", "2000"), model.closest(query, model.space([2000], None, 5), 10))
+    assert_neighbours(
+        corpus.analogy("andrew", "1992", "2000"), model.closest(query, model.space([2000], None, 5), 10)
+    )
     for year in stories.YEARS:
         expected = model.closest(query, model.space([year], None, 5), 2)
         assert_neighbours([row for row in rows if row.period == str(year)], expected)
@@ -115,7 +128,9 @@ def test_timeline(corpus, model):
     for row, years, space in zip(rows, spans, spaces, strict=True):
         sums = space["amazon"]
         tokens = sum(count for (year, _), count in model.tokens.items() if int(year) in years)
-        assert row[1:4] == approx((sums.count, 1e6 * sums.count / tokens, sums.vector @ sums.vector), **TOLERANCE)
+        assert row[1:4] == approx(
+            (sums.count, 1e6 * sums.count / tokens, sums.vector @ sums.vector), **TOLERANCE
+        )
     expected = model.contrast(spaces[0]["amazon"], spaces[1]["amazon"], *spaces)[0]
     assert [row.drift for row in rows] == [None, approx(expected, **TOLERANCE)]
 
@@ -129,9 +144,13 @@ def test_a_gap_in_a_series_is_a_row_of_nulls(corpus):
 @pytest.mark.parametrize("by_facet", [False, True])
 def test_drift(corpus, model, by_facet):
     periods = ("all@UK", "all@US") if by_facet else ("..1995", "1996..")
-    early, late = (model.space(facet=f) for f in ("UK", "US")) if by_facet else map(model.space, (EARLY, LATE))
+    early, late = (
+        (model.space(facet=f) for f in ("UK", "US")) if by_facet else map(model.space, (EARLY, LATE))
+    )
     rows = corpus.drift(*periods)
-    assert {row.term for row in rows} == {t for t in early if min(early[t].count, late.get(t, Sums()).count) >= 20}
+    assert {row.term for row in rows} == {
+        t for t in early if min(early[t].count, late.get(t, Sums()).count) >= 20
+    }
     for row in rows:
         a, b = early[row.term], late[row.term]
         drift, interval, p_value, _ = model.contrast(a, b, early, late)
@@ -153,7 +172,9 @@ def test_drift_needs_eight_documents_and_separate_periods(corpus):
 
 
 def test_explain_drift(corpus):
-    early, late = ({row.term: row.rank for row in corpus.most_similar("amazon", p, 14)} for p in ("1990", "2001"))
+    early, late = (
+        {row.term: row.rank for row in corpus.most_similar("amazon", p, 14)} for p in ("1990", "2001")
+    )
     status = {(True, False): "lost", (True, True): "kept", (False, True): "gained"}
     assert set(corpus.explain_drift("amazon", "1990", "2001", 14)) == {
         (term, status[term in early, term in late], early.get(term), late.get(term)) for term in early | late
@@ -182,7 +203,9 @@ def test_change_points(corpus, model):
 def test_emerging(corpus, model):
     [row] = corpus.emerging("..1995", "1996..", topn=1)
     sums = model.space(LATE)["katrina"]
-    early, late = (sum(n for (y, _), n in model.tokens.items() if int(y) in years) + 1 for years in (EARLY, LATE))
+    early, late = (
+        sum(n for (y, _), n in model.tokens.items() if int(y) in years) + 1 for years in (EARLY, LATE)
+    )
     error = math.sqrt(sums.weight_squares / sums.weight**2 + 2)
     score = (math.log((sums.count + 0.5) / 0.5 * early / late) - 1.96 * error) / math.log(2)
     [(closest, _)] = model.closest(sums.vector, model.space(EARLY, None, 5), 1)
@@ -211,7 +234,8 @@ def test_positional(corpus, model, shift):
     order = sum(v for (year, _, term), v in model.order.items() if term == "court" and int(year) in EARLY)
     order = order - space["court"].count * reference.hashed_seed("court", 300)
     scores = {
-        term: min(sums.count, order @ np.roll(reference.hashed_seed(term, 300), shift) / 300) / space["court"].count
+        term: min(sums.count, order @ np.roll(reference.hashed_seed(term, 300), shift) / 300)
+        / space["court"].count
         for term, sums in space.items()
     }
     rows = corpus.positional("court", shift, "..1995", topn=None)
@@ -220,7 +244,10 @@ def test_positional(corpus, model, shift):
 
 
 def test_fill(corpus):
-    assert [row[:3] for row in corpus.fill("? court ? stands", topn=1)] == [(1, 1, "supreme"), (3, 1, "ruling")]
+    assert [row[:3] for row in corpus.fill("? court ? stands", topn=1)] == [
+        (1, 1, "supreme"),
+        (3, 1, "ruling"),
+    ]
     with pytest.raises(ArgumentError):
         corpus.fill("? ? ? court")
 
@@ -282,7 +309,11 @@ def test_stop_words_zero_vectors_and_bad_arguments(url):
         corpus = store.corpus("c")
         texts = ["alone"] * 5 + ["the twin x", "the twine x"] * 5
         corpus.ingest([{"date": 2000, "text": text} for text in texts], seeds="hashed", stop_words=["the"])
-        assert [row.term for row in corpus.nearest(corpus.get_vector("twine"), topn=None)] == ["twin", "twine", "x"]
+        assert [row.term for row in corpus.nearest(corpus.get_vector("twine"), topn=None)] == [
+            "twin",
+            "twine",
+            "x",
+        ]
         for word, reason in (("The", "stop word"), ("alone", "no context")):
             with pytest.raises(TermError, match=reason):
                 corpus.most_similar(word)

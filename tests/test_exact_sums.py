@@ -49,7 +49,9 @@ def store(new_database):
 
 
 def assert_holds_exactly(store, corpus, documents):
-    assert reference.stored_rows(store, corpus.name) == reference.expected_rows(reference.Model(corpus, documents))
+    assert reference.stored_rows(store, corpus.name) == reference.expected_rows(
+        reference.Model(corpus, documents)
+    )
     assert corpus.verify() == []
 
 
@@ -85,7 +87,9 @@ def test_sums_past_two_to_the_24th_stay_exact(store):
         for id in ids:
             terms = np.array(texts[id].split())
             for term in set(terms.tolist()):
-                near = np.convolve(terms == "a", np.ones(101, np.int64))[50 : 50 + len(terms)] - (terms == "a")
+                near = np.convolve(terms == "a", np.ones(101, np.int64))[50 : 50 + len(terms)] - (
+                    terms == "a"
+                )
                 total += near[terms == term].sum() * reference.hashed_seed(term, 4)
         return total
 

@@ -31,7 +31,7 @@ def test_learned_seeds_group_topics_and_find_the_successor(store):
 
 def test_hashed_seeds_have_the_papers_defaults(store):
     store.corpus("c").ingest([], seeds="hashed")
-    assert store.sql("SELECT dim, stop_words, \"window\" FROM vecstore.corpora") == [(300, "top:100", 5)]
+    assert store.sql('SELECT dim, stop_words, "window" FROM vecstore.corpora') == [(300, "top:100", 5)]
 
 
 @pytest.mark.parametrize("texts", [[], [""], ["one"], ["one two"], ["", "a", "a b", "a b c"], ["1 2 3"]])
@@ -78,7 +78,13 @@ def test_creation_flags_may_be_repeated_but_not_changed(store, tmp_path):
     corpus.ingest(DOCUMENTS[:100], **choices)
     assert corpus.ingest(DOCUMENTS[100:102], **choices).added == 2
     assert corpus.ingest(DOCUMENTS[100:102]).skipped == 2
-    for change in ({"dim": 16}, {"seeds": "hashed"}, {"stop_words": "none"}, {"order": True}, {"epoch": "decade"}):
+    for change in (
+        {"dim": 16},
+        {"seeds": "hashed"},
+        {"stop_words": "none"},
+        {"order": True},
+        {"epoch": "decade"},
+    ):
         with pytest.raises(ArgumentError, match="vecstore rebuild c --"):
             corpus.ingest(DOCUMENTS, **change)
     assert setting(store, "c", "documents") == 102
@@ -87,7 +93,8 @@ def test_creation_flags_may_be_repeated_but_not_changed(store, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "choice", [{"dim": 1025}, {"window": 0}, {"epoch": "era"}, {"timezone": "../x"}, {"seeds": "no"}, {"dims": 3}]
+    "choice",
+    [{"dim": 1025}, {"window": 0}, {"epoch": "era"}, {"timezone": "../x"}, {"seeds": "no"}, {"dims": 3}],
 )
 def test_a_bad_setting_is_refused_before_anything_is_made(store, choice):
     with pytest.raises(ArgumentError):

@@ -39,7 +39,9 @@ def test_words(text, expected):
 
 
 def test_whitespace_takes_tokens_as_given():
-    assert terms("#MeToo\xa0plane_NN 42 it's\n", tokenizer="whitespace") == [["#MeToo", "plane_NN", "42", "it's"]]
+    assert terms("#MeToo\xa0plane_NN 42 it's\n", tokenizer="whitespace") == [
+        ["#MeToo", "plane_NN", "42", "it's"]
+    ]
 
 
 @given(texts)
