@@ -25,7 +25,8 @@ def ingest_command(name: str, path: Path, *flags: str) -> Cost:
     """The wall time and the peak memory of the command, start-up included."""
     # A child inherits its parent's peak, so a small launcher stands between.
     launcher = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+        "import resource, subprocess, sys;"
+        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     command = [sys.executable, "-m", "vecstore", "ingest", name, str(path), *flags]
@@ -75,7 +76,8 @@ def main() -> None:
             firsts.append(first.seconds)
             print(
                 f"vecstore: {first.seconds:.1f} s, {tokens / first.seconds / 1e6:.2f}M tokens/s, "
-                f"{first.megabytes:,.0f} MB of memory, {stored_bytes(store) / tokens:.1f} bytes a token on disk; "
+                f"{first.megabytes:,.0f} MB of memory, "
+                f"{stored_bytes(store) / tokens:.1f} bytes a token on disk; "
                 f"again: {again.seconds:.1f} s, {again.seconds / first.seconds:.2f} of the first run"
             )
             if run == arguments.runs - 1 and not arguments.no_gensim:

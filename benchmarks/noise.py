@@ -5,6 +5,7 @@ python -m benchmarks.noise CORPUS.jsonl 1975..1984 2005..2019 [--seeds hashed]
 
 import argparse
 import json
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -67,7 +68,7 @@ def report_no_change(judged: list[Any], change_points: list[Any]) -> None:
     rows = [row for row in judged if row.drift is not None]
     counts = np.array([min(row.count_before, row.count_after) for row in rows])
     p_values = np.array([row.p_value for row in rows])
-    for low, high in zip(BANDS, BANDS[1:], strict=False):
+    for low, high in pairwise(BANDS):
         if len(band := p_values[(low <= counts) & (counts < high)]):
             print(
                 f"no change, {low} to {high} uses: p < 0.05 for {np.mean(band < 0.05):.1%} of {len(band):,}"

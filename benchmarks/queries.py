@@ -23,10 +23,12 @@ _SPACE = """(
 _EPOCH = "(SELECT term, vector FROM plain WHERE epoch = {} AND count >= 5)"
 _NEIGHBOURS = """
     SELECT term FROM {space} AS space WHERE term <> %(word)s
-    ORDER BY vector <=> (SELECT sum(vector) FROM plain WHERE term = %(word)s AND epoch BETWEEN {first} AND {last})
+    ORDER BY vector <=> (
+        SELECT sum(vector) FROM plain WHERE term = %(word)s AND epoch BETWEEN {first} AND {last})
     LIMIT 10"""
 _COSINES = """
-    SELECT term, 1 - (early.vector <=> late.vector) FROM {} AS early JOIN {} AS late USING (term) ORDER BY 2"""
+    SELECT term, 1 - (early.vector <=> late.vector)
+    FROM {} AS early JOIN {} AS late USING (term) ORDER BY 2"""
 
 
 def compare(connection: psycopg.Connection[Any], name: str, ours: str, plain: str, word: str) -> None:

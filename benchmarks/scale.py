@@ -34,7 +34,8 @@ def main() -> None:
             per_token[millions] = cost.seconds / millions
             batch[millions] = batch_seconds(store.corpus("corpus"), folder)
             print(
-                f"{millions}M tokens, {terms:,} terms: {cost.seconds:.1f} s, {cost.megabytes:,.0f} MB of memory; "
+                f"{millions}M tokens, {terms:,} terms: {cost.seconds:.1f} s, "
+                f"{cost.megabytes:,.0f} MB of memory; "
                 f"then 1,000 documents in {batch[millions]:.2f} s"
             )
     print(f"1,000 documents, 32M over 3M tokens stored: {batch[32] / batch[3]:.2f}")

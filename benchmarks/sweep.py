@@ -101,7 +101,8 @@ def main() -> None:
             [name],
         )
         print(
-            f"{tokens:,} tokens, {terms:,} terms: {taken:.1f} s, {stored_bytes(store) / tokens:.1f} bytes a token"
+            f"{tokens:,} tokens, {terms:,} terms: {taken:.1f} s, "
+            f"{stored_bytes(store) / tokens:.1f} bytes a token"
         )
         store.sql("VACUUM ANALYZE")
         store.sql("CHECKPOINT")

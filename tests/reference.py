@@ -154,7 +154,8 @@ def stored_rows(store, name):
     rows = store.sql(
         "SELECT epoch, facet, term, count, weight, weight_squares, squares, vector::real[]::float8[],"
         " residue::real[]::float8[] FROM vecstore._rows JOIN vecstore._parts AS part ON part.id = part_id"
-        " WHERE role = 'cell' AND term <> '' AND corpus_id = (SELECT id FROM vecstore._corpora WHERE name = %s)",
+        " WHERE role = 'cell' AND term <> ''"
+        " AND corpus_id = (SELECT id FROM vecstore._corpora WHERE name = %s)",
         [name],
     )
     return {row[:3]: (*row[3:7], np.add(row[7], row[8] or 0).astype(np.int64).tolist()) for row in rows}

@@ -211,7 +211,7 @@ def _sum_rows(
                     vectors[row, axis] += np.int64(large)
                     large_square += large * large
                     spilled[axis] = 0
-                square = np.int64(min(large_square, _LARGEST_SQUARE))
+                square = int(min(large_square, _LARGEST_SQUARE))
             else:
                 square = add_scaled(recent, factor, small_sum)
             sums[row, 0] += uses

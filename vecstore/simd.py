@@ -6,14 +6,17 @@ types, which it maps to whatever the processor has. Arrays are contiguous, in wh
 """
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import extending, njit, types
 from numba.core import cgutils
-from numba.extending import intrinsic
 from numpy.typing import NDArray
+
+# An intrinsic is called without its first parameter, which a type checker cannot follow.
+intrinsic: Callable[..., Callable[..., Any]] = extending.intrinsic
 
 LANES = 32
 FLOAT_LANES = 16

@@ -39,7 +39,7 @@ def _sample(block: Block) -> Iterator[object]:
 
 
 class _RegularDecoder:
-    """Decodes a whole block at once, provided that every line is a record with the keys and types of the first."""
+    """Decodes a whole block at once, if every line is a record with the keys and types of the first."""
 
     def __init__(self, keys: dict[str, str], block: Block) -> None:
         self.keys = {"facet": "facet"} | keys

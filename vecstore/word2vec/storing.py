@@ -7,7 +7,6 @@ from datetime import datetime
 
 import numpy as np
 
-from vecstore.accumulate import COMMON_COUNT
 from vecstore.api.corpus import Corpus
 from vecstore.api.rows import Rows
 from vecstore.database import Connection, query, transaction
@@ -18,7 +17,7 @@ from vecstore.word2vec.space import Space
 from vecstore.write.binary_copy import Column, copy_in, fixed, strings
 from vecstore.write.corpora import insert_corpus
 from vecstore.write.runs import logged_run
-from vecstore.write.vector_rows import full_vectors
+from vecstore.write.vector_rows import COMMON_COUNT, full_vectors
 
 _CHUNK_ROWS = 5_000
 
