@@ -7,7 +7,6 @@ import argparse
 import subprocess
 import sys
 import warnings
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -42,7 +41,6 @@ def calls(word: str, other: str, before: str, after: str) -> list[tuple[str, lis
         ("drift", [before, after], {}),
         ("emerging", [before, after], {}),
         ("space", [], {"period": after}),
-        ("change_points", [], {}),
     ]
 
 
@@ -50,13 +48,7 @@ def command(*arguments: str) -> None:
     subprocess.run([sys.executable, "-m", "vecstore", *arguments], check=True, capture_output=True)
 
 
-def milliseconds(work: Callable[[], object]) -> str:
-    """The second of two runs, unless the first is slow."""
-    taken = seconds(work)
-    return f"{1000 * (taken if taken > 2 else seconds(work)):9.0f}"
-
-
-def sweep_analyses(store: vecstore.Store, name: str, *subjects: str, with_cli: bool = True) -> None:
+def sweep_analyses(store: vecstore.Store, name: str, *subjects: str) -> None:
     corpus = store.corpus(name)
     [(ordered,)] = store.sql('SELECT "order" FROM vecstore.corpora WHERE name = %s', [name])
     print(f"{'milliseconds':<50}{'SQL':>9}{'Python':>9}{'CLI':>9}")
@@ -74,8 +66,9 @@ def sweep_analyses(store: vecstore.Store, name: str, *subjects: str, with_cli: b
             partial(method, *required, **options),
             partial(command, function.replace("_", "-"), *required, *flags, "--corpus", name),
         ]
-        # Every term's change point takes long enough to time once.
-        times = "".join(map(milliseconds, works if with_cli and (required or options) else works[:1]))
+        # Once to fill the caches.
+        works[0]()
+        times = "".join(f"{1000 * seconds(work):9.0f}" for work in works)
         print(f"{' '.join([function, *required, *flags]):<50}{times}", flush=True)
 
 
@@ -83,6 +76,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus")
     parser.add_argument("subjects", nargs=4, help="two words and two periods")
+    parser.add_argument("--no-jobs", action="store_true", help="leave out what goes through the whole corpus")
     arguments, flags = parser.parse_known_args()
     warnings.simplefilter("ignore", vecstore.VecstoreWarning)
     with scratch_store() as (store, folder):
@@ -107,9 +101,12 @@ def main() -> None:
         store.sql("VACUUM ANALYZE")
         store.sql("CHECKPOINT")
         sweep_analyses(store, name, *arguments.subjects)
+        if arguments.no_jobs:
+            return
         before = arguments.subjects[2]
         for job in (
             ["info", name],
+            ["change-points", "--corpus", name],
             ["save-period", "saved", before, "--corpus", name],
             ["export", str(folder / "space.parquet"), "--corpus", name],
             ["verify", name],

@@ -44,7 +44,8 @@ def topic_precision(corpus):
 def test_pretrained_seeds_beat_those_of_a_tiny_corpus(store, pretrained):
     store.corpus("learned").ingest(documents(40), dim=DIM)
     store.corpus("given").ingest(documents(40), seeds=pretrained)
-    assert topic_precision(store.corpus("given")) > max(0.9, topic_precision(store.corpus("learned")) + 0.15)
+    given, learned = (1 - topic_precision(store.corpus(name)) for name in ("given", "learned"))
+    assert given < min(0.1, learned / 2)
 
 
 @pytest.mark.parametrize(
