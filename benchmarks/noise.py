@@ -77,7 +77,7 @@ def report_no_change(judged: list[Any], change_points: list[Any]) -> None:
     print(f"no change: 0 lies in the interval for {np.mean([row.low <= 0 <= row.high for row in rows]):.1%}")
     for name, scores in (
         ("drift", [r.drift for r in rows]),
-        ("cosine distance", [-r.similarity for r in rows]),
+        ("cosine distance", [-(r.similarity or 0) for r in rows]),
     ):
         print(f"no change: rank correlation of {name} with frequency {spearmanr(scores, counts)[0]:+.3f}")
     flagged = np.mean([row.q_value < 0.05 for row in change_points])
