@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from vecstore.read import arrays
 from vecstore.write.cells import Cells
 
-ROUND_BYTES = 256 << 20
+ROUND_BYTES = 210 << 20
 BATCH_BYTES = 16 << 20
 # What a document costs beside its text, so that short ones make smaller batches.
 _DOCUMENT_BYTES = 120
@@ -68,7 +68,7 @@ def rows_of(documents: pa.Table, rows: NDArray[np.int64]) -> pa.Table:
 
 
 class Spool:
-    """Reads all its tables now, to be gone through later in rounds. All but the last wait on disk."""
+    """Reads all its tables now, to be gone through later in rounds. Several rounds wait on disk."""
 
     def __init__(self, tables: Iterable[pa.Table]) -> None:
         self.documents = 0
@@ -80,6 +80,8 @@ class Spool:
                 self._spill()
                 self._last = documents
                 self.documents += len(documents)
+            if self._spilled:
+                self._spill()
         except BaseException:
             self.__exit__()
             raise
@@ -105,3 +107,4 @@ class Spool:
             self._spilled.append(self._file.tell())
             with pa.ipc.new_stream(self._file, self._last.schema) as writer:
                 writer.write_table(self._last)
+            self._last = None

@@ -23,7 +23,8 @@ from vecstore.write.stored_documents import digests
 _UNFOLDED_ROWS = 1_000_000
 # With more cells, most of a fold goes into the blocks, and is better done along the way than at the end.
 _PRESUMMED_CELLS = 300
-THREADS = min((os.cpu_count() or 1) + 2, 5)
+# Each thread holds about 200 MB.
+THREADS = min((os.cpu_count() or 1) + 1, 4)
 
 
 class Loader:
@@ -57,6 +58,8 @@ class Loader:
                         step()
                 else:
                     running = [pool.submit(step) for step in steps]
+                # Let the last round's sum go as soon as it is folded.
+                del steps
             _finish(running)
         except (KeyboardInterrupt, SystemExit):
             self._writer.abandon()

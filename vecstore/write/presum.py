@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from vecstore.accumulate import Rows
     from vecstore.write.increment import Increment
 
-_BYTES = 400 << 20
+_BYTES = 250 << 20
 _CHUNK_ROWS = 2_000
 
 
