@@ -27,30 +27,60 @@ BEGIN
         letter, joiner, body, apostrophe);
 END $$;
 
--- The `nth` use in a text, marked, with the whole words around it on one line.
-CREATE OR REPLACE FUNCTION vecstore._passage(body text, pattern text, nth integer, marks text[])
+-- A use, marked, with the whole words around it on one line.
+CREATE OR REPLACE FUNCTION vecstore._passage(leading_text text, written text, trailing_text text, marks text[])
 RETURNS text
-LANGUAGE plpgsql IMMUTABLE AS $$
+LANGUAGE sql STABLE AS $$
+    SELECT btrim(regexp_replace(concat(
+        CASE WHEN length(leading_text) > 100
+            THEN '...' || regexp_replace(right(leading_text, 100), '^\S*\s', '') ELSE leading_text END,
+        marks[1], written, marks[2],
+        CASE WHEN length(trailing_text) > 100
+            THEN regexp_replace(left(trailing_text, 100), '\s\S*$', '') || '...' ELSE trailing_text END
+    ), '\s+', ' ', 'g'))
+$$;
+
+-- The passages of a text's first `wanted` uses. The pattern's time grows with the square of a text's
+-- length, so it runs on short pieces, and only on those whose lower case holds the `clue`.
+CREATE OR REPLACE FUNCTION vecstore._passages(body text, clue text, pattern text, wanted bigint, marks text[])
+RETURNS text[]
+LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    reach constant integer := 100;
-    first integer := regexp_instr(body COLLATE "und-x-icu", pattern, 1, nth, 0, '', 1);
+    bytes constant bytea := convert_to(body, 'UTF8');
+    done integer := 0;
+    ends integer;
+    previous text := '';
+    piece text COLLATE "und-x-icu" := '';
+    following text;
+    first integer;
     written text;
-    leading_text text;
-    trailing_text text;
+    passages text[] := '{}';
 BEGIN
-    IF first = 0 THEN
-        RETURN NULL;
-    END IF;
-    written := regexp_substr(substr(body, first, 3000) COLLATE "und-x-icu", pattern, 1, 1, '', 1);
-    leading_text := substr(body, first - reach, reach);
-    trailing_text := substr(body, first + length(written), reach);
-    IF first > reach + 1 THEN
-        leading_text := '...' || regexp_replace(leading_text, '^\S*\s', '');
-    END IF;
-    IF length(trailing_text) = reach THEN
-        trailing_text := regexp_replace(trailing_text, '\s\S*$', '') || '...';
-    END IF;
-    RETURN btrim(regexp_replace(concat(leading_text, marks[1], written, marks[2], trailing_text), '\s+', ' ', 'g'));
+    LOOP
+        -- A piece ends after a space or, failing that, between two characters.
+        ends := least(done + 1000 + position(' '::bytea IN substr(bytes, done + 1001, 3000)), length(bytes));
+        WHILE ends < length(bytes) AND get_byte(bytes, ends) & 192 = 128 LOOP
+            ends := ends + 1;
+        END LOOP;
+        following := normalize(convert_from(substr(bytes, done + 1, ends - done), 'UTF8'), NFC);
+        done := ends;
+        IF strpos(lower(replace(piece, U&'\00AD', '')), clue) > 0 THEN
+            FOR nth IN 1..length(piece) LOOP
+                first := regexp_instr(piece, pattern, 1, nth, 0, '', 1);
+                EXIT WHEN first = 0;
+                written := regexp_substr(piece, pattern, 1, nth, '', 1);
+                passages := passages || vecstore._passage(
+                    previous || left(piece, first - 1), written, substr(piece, first + length(written)) || following, marks);
+                IF cardinality(passages) >= wanted THEN
+                    RETURN passages;
+                END IF;
+            END LOOP;
+        END IF;
+        EXIT WHEN following = '';
+        previous := piece;
+        piece := following;
+    END LOOP;
+    RETURN passages;
 END $$;
 
 CREATE OR REPLACE FUNCTION vecstore.examples(
@@ -65,6 +95,7 @@ DECLARE
     wanted text;
     pattern text;
     clue text;
+    ascii_clue text;
 BEGIN
     IF chosen.kind = 'word2vec' THEN
         RAISE 'corpus "%" holds word2vec vectors and no documents', chosen.name
@@ -77,8 +108,11 @@ BEGIN
     END IF;
     topn := coalesce(topn, 2147483647);
     pattern := vecstore._term_pattern(chosen, wanted);
-    -- A plain search for the longest ASCII stretch rules most documents out before the pattern runs.
-    clue := coalesce((
+    clue := (
+        SELECT lower(run COLLATE "und-x-icu") FROM regexp_split_to_table(wanted, '[-''_]') AS run
+        ORDER BY length(run) DESC LIMIT 1);
+    -- A plain search for the longest ASCII stretch rules most documents out whole.
+    ascii_clue := coalesce((
         SELECT lower(run[1]) FROM regexp_matches(wanted COLLATE "C", '[a-zA-Z0-9]+(?!\u0307)', 'g') AS run
         ORDER BY length(run[1]) DESC LIMIT 1), '');
     RETURN QUERY
@@ -93,22 +127,21 @@ BEGIN
         SELECT hit.*, cell.sort_key, row_number() OVER (PARTITION BY cell.stretch ORDER BY hit.id) AS turn
         FROM (SELECT DISTINCT ON (stretch) * FROM cells ORDER BY stretch, uses DESC, sort_key, facet) AS cell,
         LATERAL (
-            SELECT id, date, normalize(text, NFC) AS body FROM vecstore.documents AS stored
+            SELECT id, date, text AS body FROM vecstore.documents AS stored
             WHERE stored.corpus = chosen.name AND stored.epoch = cell.epoch AND stored.facet = cell.facet
-              AND CASE WHEN strpos(lower(replace(text, U&'\00AD', '') COLLATE "C"), clue) > 0
-                  THEN normalize(text, NFC) COLLATE "und-x-icu" ~ pattern END
+              AND CASE WHEN strpos(lower(replace(text, U&'\00AD', '') COLLATE "C"), ascii_clue) > 0
+                  THEN vecstore._passages(text, clue, pattern, 1, marks) <> '{}' END
             LIMIT least(cell.uses, topn - cell.cells + 1 + greatest(cell.cells - topn, 0))
         ) AS hit
         ORDER BY turn, cell.sort_key LIMIT topn
     ), passages AS (
         -- A document gives a second passage only when there are too few documents.
-        SELECT found.id, found.date, found.sort_key, found.turn, nth,
-            vecstore._passage(found.body, pattern, nth, marks) AS passage
-        FROM found, generate_series(1, least(topn - (SELECT count(*) FROM found) + 1, 100)::integer) AS nth
-        OFFSET 0
+        SELECT found.id, found.date, found.sort_key, found.turn, nth, passage
+        FROM found, unnest(vecstore._passages(found.body, clue, pattern, topn - (SELECT count(*) FROM found) + 1, marks))
+            WITH ORDINALITY AS uses(passage, nth)
     )
     SELECT id COLLATE "default", date, passage
-    FROM (SELECT * FROM passages WHERE passage IS NOT NULL ORDER BY nth, turn, sort_key, id LIMIT topn) AS kept
+    FROM (SELECT * FROM passages ORDER BY nth, turn, sort_key, id LIMIT topn) AS kept
     ORDER BY sort_key, date, id, nth;
 END $$;
 COMMENT ON FUNCTION vecstore.examples IS

@@ -344,3 +344,14 @@ def test_examples_mark_what_the_tokenizer_counted(url, word, text, marked):
         store.corpus("c").ingest({"date": 2000, "text": text}, seeds="hashed", stop_words="none")
         [row] = store.corpus("c").examples(word)
         assert marked in row.passage
+
+
+def test_examples_from_a_long_document_keep_their_context(url):
+    words = [f"слово{number} and" for number in range(30_000)]
+    with vecstore.connect(url) as store:
+        corpus = store.corpus("c")
+        corpus.ingest({"date": 2000, "text": " ".join(words)}, seeds="hashed", dim=2, stop_words="none")
+        rows = corpus.examples("and", topn=200)
+        assert len(rows) == 200
+        assert all(f"слово{n} **and** слово{n + 1} " in row.passage for n, row in enumerate(rows))
+        assert corpus.examples("Слово29999")[0].passage.endswith("слово29998 and **слово29999** and")
