@@ -62,7 +62,7 @@ def train_apart(years: dict[str, Text], folder: Path, parameters: dict[str, int]
 
 
 def train_compass(years: dict[str, Text], folder: Path) -> None:
-    """CBOW on all years, saved as `static.vec`; then each year goes on from it, on its output layer.
+    """CBOW on all years, saved as `static.vec`; then each year from random vectors, on its output layer.
 
     gensim cannot freeze that layer, so it is put back before every pass.
     """
@@ -72,7 +72,8 @@ def train_compass(years: dict[str, Text], folder: Path) -> None:
     whole.path.write_bytes(b"".join(lines[row] for row in np.random.default_rng(0).permutation(len(lines))))
     model = _trained(whole, COMPASS)
     model.wv.save_word2vec_format(str(folder / "static.vec"), binary=True)
-    inputs, outputs = model.wv.vectors.copy(), model.syn1neg.copy()
+    outputs, shape = model.syn1neg.copy(), model.wv.vectors.shape
+    inputs = np.random.default_rng(0).uniform(-1, 1, shape) / shape[1]
     rates = np.linspace(model.alpha, model.min_alpha, PASSES + 1).tolist()
     for year, text in years.items():
         model.wv.vectors[:] = inputs
