@@ -9,14 +9,13 @@ from threading import Lock
 import numpy as np
 import pyarrow as pa
 
-from vecstore.database import transaction
 from vecstore.read.rejects import Reject
 from vecstore.write.batch import BatchWriter
 from vecstore.write.batches import in_batches, rows_of
 from vecstore.write.cells import Cells, codes
 from vecstore.write.presum import Presum
 from vecstore.write.problems import CONFLICT_HINT, problems_at
-from vecstore.write.retry import retrying
+from vecstore.write.retry import in_transaction
 from vecstore.write.stored_documents import digests
 
 # Each fold rewrites the total's rows, so folds are few; readers slow down as increments pile up.
@@ -100,12 +99,7 @@ class Loader:
             cause = "its id came earlier in the input, with other content"
             for problem in problems_at(conflicts, np.arange(len(conflicts)), cause, CONFLICT_HINT):
                 self._reject(problem)
-
-        def count() -> None:
-            with transaction(self._writer.database) as connection:
-                self._writer.run.count(connection, skipped=skipped)
-
-        retrying(self._writer.database, count)
+        in_transaction(self._writer.database, partial(self._writer.run.count, skipped=skipped))
         self._advance(len(ids) - len(keeper))
         return rows_of(documents, np.sort(keeper))
 
