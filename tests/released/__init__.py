@@ -1,0 +1,1 @@
+"""Stores as each released format wrote them, with the answers that they gave."""
