@@ -11,8 +11,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import vecstore
-from vecstore.db.home import Home
-from vecstore.db.server import Server
+from vecstore.embedded.home import Home
+from vecstore.embedded.server import Server
 
 
 @contextmanager

@@ -26,10 +26,10 @@ import psycopg
 
 import vecstore
 from benchmarks.common import scratch_store, uncompressed
-from vecstore.db.home import Home
-from vecstore.db.processes import find_postmaster
-from vecstore.db.server import Server
-from vecstore.write import batches
+from vecstore.embedded.home import Home
+from vecstore.embedded.processes import find_postmaster
+from vecstore.embedded.server import Server
+from vecstore.jobs import batches
 
 WRITERS = 4
 # Small, so that every job is several transactions on several threads.

@@ -5,8 +5,8 @@ import click
 import vecstore
 from docs.examples import PAGES, with_real_output
 from docs.references import current_references
-from vecstore.db.throwaway import throwaway_server
 from vecstore.demo import ingest_demo
+from vecstore.embedded.throwaway import throwaway_server
 
 
 @click.command()

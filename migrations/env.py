@@ -2,7 +2,7 @@
 
 from alembic import context
 
-from vecstore.db.schema import REVISION_TABLE, SCHEMA
+from vecstore.schema.version import REVISION_TABLE, SCHEMA
 
 if context.is_offline_mode():
     # Named parameters leave a % in the script as it is.

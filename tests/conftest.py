@@ -8,8 +8,8 @@ import psycopg
 import pytest
 from hypothesis import settings
 
-from vecstore.db.home import Home
-from vecstore.db.server import Server
+from vecstore.embedded.home import Home
+from vecstore.embedded.server import Server
 
 # The entry point has this name too, so an installed project does not load the plugin twice.
 pytest_plugins = ["vecstore.testing"]

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vecstore.write.corpora import get_corpus
-from vecstore.write.stored_seeds import load_seeds
+from vecstore.jobs.corpora import get_corpus
+from vecstore.jobs.stored_seeds import load_seeds
 
 JOINERS = {"'": "'", "’": "'", "ʼ": "'", "-": "-", "‐": "-", "‑": "-", "\xad": ""}
 JOINERS |= {"\u200c": "\u200c", "\u200d": "\u200d"}

@@ -33,7 +33,7 @@ from test_app_support import (
 )
 
 import vecstore
-from vecstore.db.programs import find_program, server_account
+from vecstore.embedded.programs import find_program, server_account
 from vecstore.migrate import grant, upgrade
 from vecstore.orm import Document, TermVector, functions
 

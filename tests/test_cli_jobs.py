@@ -1,6 +1,5 @@
 """The commands that make, change and describe a corpus."""
 
-import inspect
 import json
 import os
 import subprocess
@@ -9,9 +8,8 @@ import sys
 import pytest
 from command_line import QUICK, CommandLine, json_lines
 
-from vecstore import Corpus
 from vecstore.cli.jobs import ingest
-from vecstore.settings import Choices
+from vecstore.jobs.options import IngestOptions
 
 
 @pytest.fixture
@@ -26,9 +24,9 @@ def facts(cli, name="news"):
 
 
 def test_ingest_has_a_flag_for_every_keyword():
-    keywords = inspect.signature(Corpus.ingest).parameters.keys() | Choices.__annotations__.keys()
+    keywords = IngestOptions.__annotations__.keys()
     flags = {each.name for each in ingest.params}
-    assert keywords - flags == {"self", "source", "progress", "choices"}
+    assert keywords - flags == {"progress"}
 
 
 def test_a_later_ingest_needs_no_settings_and_cannot_change_them(cli, tmp_path):

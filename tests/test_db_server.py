@@ -17,10 +17,10 @@ from click.testing import CliRunner
 
 from vecstore.cli.db import db as db_command
 from vecstore.db.connection import open_connection, resolve_url
-from vecstore.db.home import Home
-from vecstore.db.processes import find_postmaster
-from vecstore.db.programs import find_program
-from vecstore.db.server import Server
+from vecstore.embedded.home import Home
+from vecstore.embedded.processes import find_postmaster
+from vecstore.embedded.programs import find_program
+from vecstore.embedded.server import Server
 from vecstore.errors import AccessError, ArgumentError, UnsupportedError
 
 STARTED_AT = "SELECT pg_postmaster_start_time()::text"

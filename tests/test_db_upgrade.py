@@ -14,11 +14,11 @@ from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
-from vecstore.db import schema
 from vecstore.db.connection import open_connection
-from vecstore.db.programs import find_program
+from vecstore.embedded.programs import find_program
 from vecstore.errors import AccessError, DatabaseError, SchemaError, UnsupportedError
 from vecstore.migrate import grant, include_name, include_object, upgrade, upgrade_script
+from vecstore.schema import version as schema
 
 TABLE = "CREATE TABLE vecstore._documents (id integer, text text DEFAULT '100%', v vector)"
 FIRST = """

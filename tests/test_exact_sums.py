@@ -11,11 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import vecstore
+from vecstore.jobs import batches, loader
 from vecstore.read.documents import read_documents
 from vecstore.read.options import ReadOptions
 from vecstore.read.rejects import stop
 from vecstore.seeds.sample import Sample
-from vecstore.write import batches, loader
 
 KINDS = {
     "learned": {"dim": 16, "order": True},

@@ -16,7 +16,7 @@ from distributed import Client, LocalCluster
 import vecstore
 from benchmarks.faults import fingerprint, generated
 from vecstore import ArgumentError, InputError, UnsupportedError
-from vecstore.write import distributed
+from vecstore.jobs import distributed
 
 SMALL = {"seeds": "hashed", "dim": 8, "stop_words": "none"}
 RECORDS = generated(400, 40)

@@ -15,11 +15,11 @@ import vecstore
 from benchmarks import faults
 from benchmarks.faults import fingerprint, generated
 from vecstore import CorpusError, TransientError, limits
-from vecstore.database import OwnDatabase
-from vecstore.db.processes import find_postmaster
-from vecstore.db.server import Server
-from vecstore.db.throwaway import throwaway_server
-from vecstore.write import batches, relearn, retry
+from vecstore.db.database import OwnDatabase
+from vecstore.embedded.processes import find_postmaster
+from vecstore.embedded.server import Server
+from vecstore.embedded.throwaway import throwaway_server
+from vecstore.jobs import batches, relearn, retry
 
 SMALL = {"seeds": "hashed", "dim": 8, "stop_words": "none"}
 RECORDS = generated(120, 20)

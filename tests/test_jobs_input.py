@@ -14,7 +14,7 @@ from psycopg.rows import dict_row
 import vecstore
 from benchmarks.faults import fingerprint, generated
 from vecstore import AccessError, ArgumentError, InputError, limits
-from vecstore.write import batches
+from vecstore.jobs import batches
 
 SMALL = {"seeds": "hashed", "dim": 8, "stop_words": "none"}
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from vecstore.api.store import Store
 
 if TYPE_CHECKING:
-    from vecstore.write.runs import Summary
+    from vecstore.jobs.runs import Summary
 
 CORPUS = "sotu"
 CREDIT = (

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from vecstore.api.store import Target, connect
-from vecstore.db import grants
-from vecstore.db.schema import SCHEMA
-from vecstore.db.upgrade import upgrade, upgrade_script
+from vecstore.schema import grants
+from vecstore.schema.upgrade import upgrade, upgrade_script
+from vecstore.schema.version import SCHEMA
 
 __all__ = ["grant", "include_name", "include_object", "upgrade", "upgrade_script"]
 

@@ -12,13 +12,13 @@ import pytest
 
 if TYPE_CHECKING:
     from vecstore.api.store import Store
-    from vecstore.db.throwaway import ThrowawayServer
+    from vecstore.embedded.throwaway import ThrowawayServer
 
 
 @pytest.fixture(scope="session")
 def vecstore_server() -> Iterator[ThrowawayServer]:
     """A Postgres in a temporary folder, stopped and removed after the last test."""
-    from vecstore.db.throwaway import throwaway_server
+    from vecstore.embedded.throwaway import throwaway_server
 
     with throwaway_server() as server:
         yield server

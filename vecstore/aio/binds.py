@@ -13,7 +13,7 @@ from sqlalchemy.util import greenlet_spawn
 from vecstore.aio.blocking import blocking
 from vecstore.aio.runners import JoiningRunner, OwnRunner, Runner
 from vecstore.aio.worker import Result
-from vecstore.database import Connection, Database
+from vecstore.db.database import Connection, Database
 from vecstore.errors import ArgumentError
 from vecstore.orm.databases import (
     EngineDatabase,

@@ -7,7 +7,7 @@ from typing import Any
 import psycopg
 from psycopg.pq.misc import PGnotify
 
-from vecstore.database import Connection, is_idle
+from vecstore.db.database import Connection, is_idle
 from vecstore.errors import translated
 
 

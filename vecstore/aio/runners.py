@@ -8,7 +8,7 @@ import psycopg
 
 from vecstore.aio.blocking import blocking
 from vecstore.aio.worker import Result, in_thread
-from vecstore.database import BorrowedDatabase, Database, FirstUse
+from vecstore.db.database import BorrowedDatabase, Database, FirstUse
 
 # Each call in progress takes a connection, and a server has only so many.
 _CALLS_AT_ONCE = 10

@@ -9,7 +9,7 @@ from vecstore.aio.corpus import AsyncCorpus
 from vecstore.aio.runners import JoiningRunner, OwnRunner, Runner
 from vecstore.api.calls import run
 from vecstore.api.rows import Rows
-from vecstore.database import OwnDatabase
+from vecstore.db.database import OwnDatabase
 
 if TYPE_CHECKING:
     from vecstore.aio.binds import AsyncBind

@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 
 import psycopg
 
-from vecstore.database import Connection, Database, OwnDatabase
+from vecstore.db.database import Connection, Database, OwnDatabase
 
 Result = TypeVar("Result")
 

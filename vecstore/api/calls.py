@@ -12,7 +12,7 @@ from psycopg.rows import tuple_row
 from vecstore.api.declaring import Function
 from vecstore.api.results import Vector
 from vecstore.api.rows import Rows
-from vecstore.database import Connection, Database, query
+from vecstore.db.database import Connection, Database, query
 from vecstore.errors import ArgumentError, TransientError, VecstoreWarning
 
 Answer = TypeVar("Answer")

@@ -1,19 +1,18 @@
 """One corpus: its analyses, and the jobs that change it."""
 
-import os
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, Generic, Unpack
 
 from vecstore.api import declarations
 from vecstore.api.calls import call
 from vecstore.api.declaring import Arguments, Function, Result
-from vecstore.database import Database
-from vecstore.read.options import ReadOptions
+from vecstore.db.database import Database
+from vecstore.jobs.options import IngestOptions
 from vecstore.settings import Choices
 
 if TYPE_CHECKING:
-    from vecstore.write.runs import Summary
-    from vecstore.write.verify import Difference
+    from vecstore.jobs.runs import Summary
+    from vecstore.jobs.verify import Difference
 
 
 class _Method(Generic[Arguments, Result]):
@@ -66,70 +65,35 @@ class Corpus:
     save_period = _Method(declarations.save_period)
     drop_period = _Method(declarations.drop_period)
 
-    def ingest(
-        self,
-        source: Any = None,
-        *,
-        query: str | None = None,
-        text: str | None = None,
-        date: str | None = None,
-        id: str | None = None,
-        no_id: bool = False,
-        facet: str | None = None,
-        lines: bool = False,
-        date_format: str | None = None,
-        encoding: str | None = None,
-        input_format: str | None = None,
-        replace: bool = False,
-        restore: bool = False,
-        skip_bad: bool = False,
-        rejects: str | os.PathLike[str] | None = None,
-        follow: bool = False,
-        scheduler: str | None = None,
-        progress: bool = False,
-        **choices: Unpack[Choices],
-    ) -> "Summary":
+    def ingest(self, source: Any = None, **options: Unpack[IngestOptions]) -> "Summary":
         """Add documents from paths, an iterable of mappings, a pandas, polars or Arrow table, or a query.
 
         Each keyword is the flag of `vecstore ingest` of the same name.
         """
-        from vecstore.write.batch import Policy
-        from vecstore.write.ingest import ingest
-        from vecstore.write.job import Job
+        from vecstore.jobs.ingest import ingest
 
-        read = ReadOptions(text, date, id, no_id, facet, lines, date_format, encoding, input_format)
-        policy = Policy(replace, restore, skip_bad)
-        job = Job(self._named(), source, read, choices, policy, rejects, follow, progress, query, scheduler)
-        return ingest(self.database, job)
+        return ingest(self.database, self.name, source, options)
 
     def retract(self, ids: Iterable[object] | None = None, *, period: str | None = None) -> "Summary":
         """Subtract documents, by id or by period. They stay out until an ingest with `restore`."""
-        from vecstore.write.retract import retract
+        from vecstore.jobs.retract import retract
 
         return retract(self.database, self.name, ids, period)
 
     def rebuild(self, **choices: Unpack[Choices]) -> "Summary":
         """Relearn the seeds from the stored documents, and change any settings given, atomically."""
-        from vecstore.write.rebuild import rebuild
+        from vecstore.jobs.rebuild import rebuild
 
         return rebuild(self.database, self.name, choices)
 
     def verify(self) -> "list[Difference]":
         """The stored rows that differ from what the stored documents give. Empty when all is well."""
-        from vecstore.write.verify import verify
+        from vecstore.jobs.verify import verify
 
         return verify(self.database, self.name)
 
     def drop(self) -> None:
         """Delete the corpus and its documents."""
-        from vecstore.write.corpora import drop
+        from vecstore.jobs.drop import drop
 
         drop(self.database, self.name)
-
-    def _named(self) -> str:
-        from vecstore.write.corpora import get_corpus
-        from vecstore.write.retry import in_transaction
-
-        if self.name is not None:
-            return self.name
-        return in_transaction(self.database, lambda connection: get_corpus(connection, None)).name

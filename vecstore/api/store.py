@@ -8,8 +8,8 @@ import psycopg
 from vecstore.api.calls import run
 from vecstore.api.corpus import Corpus
 from vecstore.api.rows import Rows
-from vecstore.database import BorrowedDatabase, Connection, Database, OwnDatabase
-from vecstore.write.retry import first_contact
+from vecstore.db.database import BorrowedDatabase, Connection, Database, OwnDatabase
+from vecstore.db.retry import first_contact
 
 if TYPE_CHECKING:
     from vecstore.orm.databases import Bind

@@ -11,7 +11,7 @@ import click
 from vecstore.cli.options import url_option
 
 if TYPE_CHECKING:
-    from vecstore.db.grants import Level
+    from vecstore.schema.grants import Level
 
 
 @click.group()
@@ -28,8 +28,8 @@ def start(port: int | None) -> None:
 
     Opening a port restarts a running server. The port stays open until the server stops.
     """
-    from vecstore.db.embedded import open_port, prepare
-    from vecstore.db.home import Home
+    from vecstore.embedded.database import open_port, prepare
+    from vecstore.embedded.home import Home
 
     home = Home.from_environment()
     prepare(home)
@@ -39,8 +39,8 @@ def start(port: int | None) -> None:
 @db.command()
 def stop() -> None:
     """Stop the embedded server. Its data stays."""
-    from vecstore.db.home import Home
-    from vecstore.db.server import Server
+    from vecstore.embedded.home import Home
+    from vecstore.embedded.server import Server
 
     home = Home.from_environment()
     if home.private.exists():
@@ -75,8 +75,8 @@ def psql(url: str | None, arguments: tuple[str, ...]) -> None:
     from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
     from vecstore.db.connection import resolve_url
-    from vecstore.db.programs import find_program
     from vecstore.db.urls import external_url
+    from vecstore.embedded.programs import find_program
 
     program = (external_url(url) and shutil.which("psql")) or find_program("psql")
     parts = conninfo_to_dict(resolve_url(url))
@@ -109,8 +109,8 @@ def upgrade(url: str | None, as_script: bool) -> None:
 @click.option("--write", "levels", flag_value="write", multiple=True, help="Also ingest and retract.")
 def grant(url: str | None, role: str, levels: tuple[Level, ...]) -> None:
     """Give an existing ROLE exactly one level of access."""
-    from vecstore.db import grants
     from vecstore.db.connection import open_connection
+    from vecstore.schema import grants
 
     if len(levels) != 1:
         raise click.UsageError("Choose one of --read, --text and --write.")

@@ -9,6 +9,7 @@ import click
 from vecstore.api.rows import Rows
 from vecstore.cli.info import find
 from vecstore.cli.options import combined, format_option, open_store, show, url_option, write
+from vecstore.cli.reading import reading_options
 from vecstore.settings import EPOCHS, TOKENIZERS
 
 _corpus_argument = click.argument("corpus")
@@ -44,23 +45,12 @@ _settings_options = combined(
     ),
     click.option("--freeze/--no-freeze", default=None, help="Never relearn the seeds as the corpus grows."),
 )
-_reading_options = combined(
-    click.option("--text", metavar="COLUMN", help="The column of text. Default: text."),
-    click.option("--date", metavar="COLUMN", help="The column of dates. Default: date."),
-    click.option("--id", metavar="COLUMN", help="The column of ids. Default: id, if there is one."),
-    click.option("--no-id", is_flag=True, help="Know documents by their content, even if there are ids."),
-    click.option("--facet", metavar="COLUMN", help="A second key, such as party or outlet."),
-    click.option("--lines", is_flag=True, help="Each line of a text file is a document."),
-    click.option("--date-format", metavar="FORMAT", help="How dates are written, such as %d/%m/%Y."),
-    click.option("--encoding", metavar="NAME", help="The encoding of text that is not UTF-8."),
-    click.option("--input-format", metavar="FORMAT", help="The format, where a file's name does not tell."),
-)
 
 
 @click.command()
 @_corpus_argument
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
-@_reading_options
+@reading_options
 @click.option("--query", metavar="SQL", help="Read the rows of a SELECT on the same database.")
 @click.option("--follow", is_flag=True, help="Read standard input as it comes, and commit every few seconds.")
 @click.option(

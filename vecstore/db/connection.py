@@ -5,10 +5,10 @@ from typing import Any
 
 import psycopg
 
-from vecstore.db.home import Home
-from vecstore.db.schema import check_schema
 from vecstore.db.urls import connect, external_url
+from vecstore.embedded.home import Home
 from vecstore.errors import SchemaError, TransientError
+from vecstore.schema.version import check_schema
 
 __all__ = ["check_schema", "open_connection", "resolve_url"]
 
@@ -43,7 +43,7 @@ def _open_embedded(home: Home) -> psycopg.Connection[Any]:
     with suppress(TransientError, SchemaError):
         return _open_checked(home.url())
 
-    from vecstore.db.embedded import prepare
+    from vecstore.embedded.database import prepare
 
     prepare(home)
     return _open_checked(home.url())

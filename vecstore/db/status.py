@@ -2,12 +2,12 @@
 
 import os
 
-from vecstore.db.embedded import listening_port
-from vecstore.db.home import Home
-from vecstore.db.processes import find_postmaster
-from vecstore.db.schema import check_schema, revisions
 from vecstore.db.urls import connect, external_url
+from vecstore.embedded.database import listening_port
+from vecstore.embedded.home import Home
+from vecstore.embedded.processes import find_postmaster
 from vecstore.errors import AccessError, SchemaError, translated
+from vecstore.schema.version import check_schema, revisions
 
 
 def describe(url: str | None = None) -> dict[str, str]:

@@ -12,7 +12,7 @@ from vecstore.api.declaring import FUNCTIONS
 from vecstore.api.store import Store
 from vecstore.charts.files import RENDERERS, specification, vega_script
 from vecstore.charts.style import WIDTH
-from vecstore.database import Database
+from vecstore.db.database import Database
 from vecstore.errors import AccessError, ArgumentError, TransientError, VecstoreError
 from vecstore.explore import choices
 from vecstore.explore.read_only import ReadOnlyDatabase

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from psycopg.errors import Diagnostic
 
-from vecstore.database import Connection, Database, transaction
+from vecstore.db.database import Connection, Database, transaction
 
 
 class ReadOnlyDatabase:

@@ -8,7 +8,7 @@ import psycopg
 from sqlalchemy import URL, Connection, Dialect, Engine, exc
 from sqlalchemy.orm import Session, scoped_session
 
-from vecstore.database import BorrowedDatabase, Database, FirstUse, OwnDatabase, is_idle
+from vecstore.db.database import BorrowedDatabase, Database, FirstUse, OwnDatabase, is_idle
 from vecstore.errors import ArgumentError, TransientError, UnsupportedError, translated
 
 Bind: TypeAlias = URL | Engine | Connection | Session | scoped_session[Any]

@@ -1,6 +1,7 @@
 """How to read a source. Each field is the `ingest` flag of the same name."""
 
 from dataclasses import dataclass
+from typing import TypedDict
 
 
 @dataclass(frozen=True)
@@ -14,3 +15,17 @@ class ReadOptions:
     date_format: str | None = None
     encoding: str | None = None
     input_format: str | None = None
+
+
+class ReadKeywords(TypedDict, total=False):
+    """The same fields, as keywords of `Corpus.ingest`."""
+
+    text: str | None
+    date: str | None
+    id: str | None
+    no_id: bool
+    facet: str | None
+    lines: bool
+    date_format: str | None
+    encoding: str | None
+    input_format: str | None

@@ -6,7 +6,7 @@ from hashlib import sha512
 import numpy as np
 from numpy.typing import NDArray
 
-from vecstore.accumulate import Contexts
+from vecstore.sums.accumulate import Contexts
 
 ORDER_DIMENSIONS = 300
 _ORDER_OFFSETS = range(-2, 3)

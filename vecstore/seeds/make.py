@@ -4,13 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
-from vecstore.accumulate import WEIGHT_UNIT
 from vecstore.read import arrays
 from vecstore.seeds.calibration import hashed_calibration, learned_noise_dimensions
 from vecstore.seeds.sample import Sample
 from vecstore.seeds.seed_set import SeedSet
 from vecstore.seeds.steadiness import steadiness
 from vecstore.settings import Settings
+from vecstore.sums.accumulate import WEIGHT_UNIT
 from vecstore.text.phrases import find_phrases, join_phrases
 from vecstore.text.tokenizer import tokenize
 

@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from vecstore.simd import FLOAT_LANES, add_product, prefetch
+from vecstore.sums.simd import FLOAT_LANES, add_product, prefetch
 
 Floats = NDArray[np.float32]
 Item = TypeVar("Item")

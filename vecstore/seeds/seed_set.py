@@ -8,8 +8,8 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from vecstore.accumulate import Contexts
 from vecstore.seeds.hashed import hashed_seeds
+from vecstore.sums.accumulate import Contexts
 from vecstore.text.phrases import join_phrases
 from vecstore.text.tokens import Tokens
 

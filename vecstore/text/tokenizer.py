@@ -14,7 +14,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from vecstore.read import arrays
-from vecstore.simd import prefetch
+from vecstore.sums.simd import prefetch
 from vecstore.text.tokens import Tokens
 
 SEPARATOR, JOINER, MARK, NUMBER, LETTER = range(5)

@@ -9,15 +9,15 @@ import numpy as np
 
 from vecstore.api.corpus import Corpus
 from vecstore.api.rows import Rows
-from vecstore.database import Connection, query, transaction
+from vecstore.db.database import Connection, query, transaction
 from vecstore.errors import ArgumentError, CorpusError
+from vecstore.jobs.binary_copy import Column, copy_in, fixed, strings
+from vecstore.jobs.corpora import insert_corpus
+from vecstore.jobs.runs import logged_run
+from vecstore.jobs.vector_rows import COMMON_COUNT, full_vectors
 from vecstore.read import arrays
 from vecstore.settings import Settings, check_corpus_name
 from vecstore.word2vec.space import Space
-from vecstore.write.binary_copy import Column, copy_in, fixed, strings
-from vecstore.write.corpora import insert_corpus
-from vecstore.write.runs import logged_run
-from vecstore.write.vector_rows import COMMON_COUNT, full_vectors
 
 _CHUNK_ROWS = 5_000
 

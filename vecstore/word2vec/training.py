@@ -12,8 +12,11 @@ from tqdm import tqdm
 
 from vecstore.api.corpus import Corpus
 from vecstore.api.rows import Rows
-from vecstore.database import Connection, query
+from vecstore.db.database import Connection, query
 from vecstore.errors import ArgumentError, InputError, PeriodError, UnsupportedError, VecstoreWarning
+from vecstore.jobs.corpora import StoredCorpus, get_corpus
+from vecstore.jobs.stored_documents import read_stored
+from vecstore.jobs.stored_seeds import load_seeds
 from vecstore.read import arrays
 from vecstore.seeds.sample import Sample
 from vecstore.settings import Request
@@ -23,9 +26,6 @@ from vecstore.text.tokens import Tokens
 from vecstore.word2vec.align import Aligner, check_alignment
 from vecstore.word2vec.space import Space
 from vecstore.word2vec.storing import Epoch, new_corpus
-from vecstore.write.corpora import StoredCorpus, get_corpus
-from vecstore.write.stored_documents import read_stored
-from vecstore.write.stored_seeds import load_seeds
 
 # gensim ignores the rest of a longer sentence.
 _SENTENCE_TOKENS = 10_000

@@ -1,0 +1,17 @@
+"""The flags of `ingest` that say how to read its input."""
+
+import click
+
+from vecstore.cli.options import combined
+
+reading_options = combined(
+    click.option("--text", metavar="COLUMN", help="The column of text. Default: text."),
+    click.option("--date", metavar="COLUMN", help="The column of dates. Default: date."),
+    click.option("--id", metavar="COLUMN", help="The column of ids. Default: id, if there is one."),
+    click.option("--no-id", is_flag=True, help="Know documents by their content, even if there are ids."),
+    click.option("--facet", metavar="COLUMN", help="A second key, such as party or outlet."),
+    click.option("--lines", is_flag=True, help="Each line of a text file is a document."),
+    click.option("--date-format", metavar="FORMAT", help="How dates are written, such as %d/%m/%Y."),
+    click.option("--encoding", metavar="NAME", help="The encoding of text that is not UTF-8."),
+    click.option("--input-format", metavar="FORMAT", help="The format, where a file's name does not tell."),
+)

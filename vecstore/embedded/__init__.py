@@ -1,0 +1,1 @@
+"""The local Postgres server that vecstore runs when it is given no URL."""

@@ -1,0 +1,5 @@
+"""Deletes a corpus."""
+
+from vecstore.jobs.corpora import drop
+
+__all__ = ["drop"]

@@ -1,0 +1,1 @@
+"""Installs and upgrades the schema, and grants access to it."""

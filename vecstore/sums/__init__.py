@@ -1,0 +1,1 @@
+"""From tokens and seeds to integer sums. Pure functions, which know no database."""
