@@ -16,6 +16,7 @@ from scipy.stats import spearmanr
 import vecstore
 from benchmarks.common import scratch_store, uncompressed
 from vecstore.read import arrays
+from vecstore.settings import TOKENIZER_VERSION
 from vecstore.text.tokenizer import tokenize
 from vecstore.text.tokens import Tokens
 
@@ -36,7 +37,7 @@ def main() -> None:
             documents = [(int(record["date"][:4]), record["text"]) for record in map(json.loads, lines)]
         spans = [[int(end) for end in period.split("..")] for period in arguments.periods]
         documents = [each for each in documents if any(first <= each[0] <= last for first, last in spans)]
-        tokens = tokenize(arrays.from_strings([text for _, text in documents]), "words")
+        tokens = tokenize(arrays.from_strings([text for _, text in documents]), "words", TOKENIZER_VERSION)
         years = chance.permutation([year for year, _ in documents])
         late = years >= spans[1][0]
 

@@ -18,6 +18,7 @@ from gensim.models import KeyedVectors, Word2Vec
 from vecstore.read.documents import read_documents
 from vecstore.read.options import ReadOptions
 from vecstore.read.rejects import stop
+from vecstore.settings import TOKENIZER_VERSION
 from vecstore.text.tokenizer import tokenize
 
 PASSES, MIN_COUNT = 5, 5
@@ -40,7 +41,7 @@ def tokenized_years(corpus: Path, folder: Path) -> dict[str, Text]:
     """The same tokens that vecstore sees."""
     years: dict[str, Text] = {}
     for table in read_documents(corpus, ReadOptions(), epoch="year", timezone="UTC", reject=stop):
-        tokens = tokenize(table["text"].combine_chunks().cast(pa.large_string()), "words")
+        tokens = tokenize(table["text"].combine_chunks().cast(pa.large_string()), "words", TOKENIZER_VERSION)
         words = np.array(tokens.terms, object)[tokens.ids].tolist()
         lines: dict[str, list[str]] = {}
         for starts, (start, end) in zip(table["starts"].to_pylist(), pairwise(tokens.offsets), strict=True):

@@ -20,7 +20,7 @@ def spelled(tokens):
 
 
 def terms(*documents, tokenizer="words"):
-    return spelled(tokenize(arrays.from_strings(documents), tokenizer))
+    return spelled(tokenize(arrays.from_strings(documents), tokenizer, 1))
 
 
 @pytest.mark.parametrize(
@@ -44,6 +44,11 @@ def test_whitespace_takes_tokens_as_given():
     ]
 
 
+def test_an_unknown_version_is_refused():
+    with pytest.raises(vecstore.UnsupportedError, match="no tokenizer version 99"):
+        tokenize(arrays.from_strings(["a"]), "words", 99)
+
+
 @given(texts)
 def test_equals_the_reference(documents):
     assert terms(*documents) == [reference.tokenize(text) for text in documents]
@@ -65,14 +70,14 @@ def test_more_terms_than_the_first_hash_table_holds():
     st.sets(st.sampled_from(["a a", "a b", "b c", "c a", "x a"])),
 )
 def test_phrases_join_from_the_left_within_a_document(documents, phrases):
-    tokens = tokenize(arrays.from_strings([" ".join(words) for words in documents]), "words")
+    tokens = tokenize(arrays.from_strings([" ".join(words) for words in documents]), "words", 1)
     expected = [reference.join_phrases(words, phrases) for words in documents]
     assert spelled(join_phrases(tokens, sorted(phrases))) == expected
 
 
 def test_only_bigrams_far_above_chance_are_phrases():
     documents = ["white house"] * 10 + [f"the w{number % 400} of the" for number in range(4_000)]
-    assert find_phrases(tokenize(arrays.from_strings(documents), "words")) == ["white house"]
+    assert find_phrases(tokenize(arrays.from_strings(documents), "words", 1)) == ["white house"]
 
 
 def test_sql_normalises_a_word_as_ingest_does(url):

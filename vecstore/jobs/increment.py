@@ -46,7 +46,12 @@ class Increment:
         )
         while len(self.documents):
             self.cells = Cells.of(self.documents)
-            found = tokenize(self.documents["text"].combine_chunks(), settings.tokenizer, self.cells.order)
+            found = tokenize(
+                self.documents["text"].combine_chunks(),
+                settings.tokenizer,
+                settings.tokenizer_version,
+                self.cells.order,
+            )
             self._lengths, self.tokens = found.lengths, seeds.windowed(found)
             if not self._refuse_long_terms():
                 break

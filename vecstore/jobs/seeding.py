@@ -86,4 +86,4 @@ def _stored_seeds(connection: Connection, corpus: StoredCorpus) -> "SeedSet":
 
 
 def _load_compiled_code(tokenizer: str) -> None:
-    Sample().tokens(tokenizer)
+    Sample().tokens(tokenizer, TOKENIZER_VERSION)

@@ -22,12 +22,17 @@ def make_seeds(
 
     Seeds from a file have its dimension, unless `keep_dim` holds them to the settings'.
     """
-    tokens, times = sample.tokens(settings.tokenizer)
+    tokens, times = sample.tokens(settings.tokenizer, settings.tokenizer_version)
     offered_tokens = sample.scaled_up(len(tokens.ids))
     phrases = find_phrases(tokens) if settings.phrases else []
     tokens, counts = join_phrases(tokens, phrases).by_frequency()
     if stop_list is not None:
-        stop_words = sorted(set(tokenize(arrays.from_strings(stop_list), settings.tokenizer).terms) - {""})
+        stop_words = sorted(
+            set(
+                tokenize(arrays.from_strings(stop_list), settings.tokenizer, settings.tokenizer_version).terms
+            )
+            - {""}
+        )
     else:
         stop_words = tokens.terms[: int(settings.stop_words.partition("top:")[2] or 0)]
     if stop_words:
@@ -41,7 +46,9 @@ def make_seeds(
         from vecstore.seeds.pretrained import pretrained_seeds
 
         dim = settings.dim if keep_dim else None
-        given = pretrained_seeds(seed_file, tokens, settings.tokenizer, dim, settings.window)
+        given = pretrained_seeds(
+            seed_file, tokens, settings.tokenizer, settings.tokenizer_version, dim, settings.window
+        )
         vocabulary, matrix, size = given.vocabulary, given.matrix, given.typical_size
         counts = given.counts
     else:

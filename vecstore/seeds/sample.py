@@ -67,14 +67,14 @@ class Sample:
         self._held_bytes = int(sizes[chosen].sum())
         return self._texts[0], (chosen.cumsum() - 1)[order]
 
-    def tokens(self, tokenizer: str) -> tuple["Tokens", NDArray[np.int64]]:
+    def tokens(self, tokenizer: str, version: int) -> tuple["Tokens", NDArray[np.int64]]:
         """The sample's terms, and a number for each text's date or label."""
         from vecstore.text.tokenizer import tokenize
         from vecstore.text.tokens import Tokens
 
         texts, order = self.texts()
         with ThreadPoolExecutor(2) as pool:
-            halves = list(pool.map(partial(tokenize, texts, tokenizer), np.array_split(order, 2)))
+            halves = list(pool.map(partial(tokenize, texts, tokenizer, version), np.array_split(order, 2)))
         return Tokens.joined(halves), self._keys[0][order, 1]
 
     def scaled_up(self, tokens: int) -> int:

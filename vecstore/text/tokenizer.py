@@ -13,10 +13,12 @@ import pyarrow as pa
 from numba import njit
 from numpy.typing import NDArray
 
+from vecstore.errors import UnsupportedError
 from vecstore.read import arrays
 from vecstore.sums.simd import prefetch
 from vecstore.text.tokens import Tokens
 
+VERSIONS = (1,)
 SEPARATOR, JOINER, MARK, NUMBER, LETTER = range(5)
 _PLAIN_JOINERS = str.maketrans({"\u2019": "'", "\u02bc": "'", "\u2010": "-", "\u2011": "-", "\u00ad": None})
 # Persian and Sinhala write the two zero-width joiners inside words.
@@ -25,8 +27,9 @@ _SPACES = [*range(9, 14), *range(0x1C, 0x21), 0x85, 0xA0, 0x1680, *range(0x2000,
 _SPACES += [0x2028, 0x2029, 0x202F, 0x205F, 0x3000]
 
 
-def tokenize(texts: pa.Array, tokenizer: str, order: NDArray[np.int64] | None = None) -> Tokens:
+def tokenize(texts: pa.Array, tokenizer: str, version: int, order: NDArray[np.int64] | None = None) -> Tokens:
     """The terms of a large_string array's values, or of those at `order`, in that order."""
+    _require_known(version)
     bounds = arrays.offsets(texts)
     rows = np.arange(len(texts)) if order is None else order
     data = np.frombuffer(texts.buffers()[2] or b"", np.uint8)
@@ -41,18 +44,26 @@ def tokenize(texts: pa.Array, tokenizer: str, order: NDArray[np.int64] | None = 
             break
         capacity *= 4
     runs = spelled.tobytes().decode().split(" ")[:-1]
-    terms = [run if run.isascii() and "'" not in run else normalise(run, tokenizer) for run in runs]
+    terms = [run if run.isascii() and "'" not in run else normalise(run, tokenizer, version) for run in runs]
     tokens = Tokens(ids, offsets, runs).renamed(terms)
     return tokens.without({""}) if "" in terms else tokens
 
 
-def normalise(run: str, tokenizer: str) -> str:
+def normalise(run: str, tokenizer: str, version: int) -> str:
     """The term for a run of word characters; empty if it holds no letter. `_term` in sql/ is its twin."""
     if tokenizer == "whitespace":
         return unicodedata.normalize("NFC", run)
     composed = unicodedata.normalize("NFC", run.translate(_PLAIN_JOINERS))
     term = unicodedata.normalize("NFC", composed.lower().removesuffix("'s"))
     return term if any(map(str.isalpha, term)) else ""
+
+
+def _require_known(version: int) -> None:
+    if version not in VERSIONS:
+        raise UnsupportedError(
+            f"this release has no tokenizer version {version}",
+            f"Its latest is {max(VERSIONS)}. For a corpus made by a newer release, upgrade pg-vecstore.",
+        )
 
 
 @cache

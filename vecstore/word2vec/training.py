@@ -124,7 +124,8 @@ class _Text:
         )
         texts = arrays.from_bytes([text for (text,) in rows])
         del rows
-        return join_phrases(tokenize(texts, self.source.settings.tokenizer), self.phrases)
+        settings = self.source.settings
+        return join_phrases(tokenize(texts, settings.tokenizer, settings.tokenizer_version), self.phrases)
 
 
 @dataclass(frozen=True)
@@ -178,7 +179,7 @@ def _phrases(connection: Connection, source: StoredCorpus) -> list[str]:
     sample = Sample()
     for documents in read_stored(connection, source):
         sample.add(documents)
-    return find_phrases(sample.tokens(source.settings.tokenizer)[0])
+    return find_phrases(sample.tokens(source.settings.tokenizer, source.settings.tokenizer_version)[0])
 
 
 def _report(left_out: list[tuple[str, str]], none_aligned: bool) -> None:
