@@ -5,6 +5,8 @@ DOCUMENT_BYTES = 100_000_000
 TERM_BYTES = 2_000
 # Ids, facets, epoch labels and corpus names.
 NAME_BYTES = 1_000
+# The value of one field.
+FIELD_BYTES = 100_000
 # A row must fit in one Postgres page.
 DIMENSIONS = 1_024
 WINDOW = 50

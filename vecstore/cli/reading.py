@@ -10,6 +10,9 @@ reading_options = combined(
     click.option("--id", metavar="COLUMN", help="The column of ids. Default: id, if there is one."),
     click.option("--no-id", is_flag=True, help="Know documents by their content, even if there are ids."),
     click.option("--facet", metavar="COLUMN", help="A second key, such as party or outlet."),
+    click.option(
+        "--field", metavar="COLUMN", multiple=True, help="A column to keep with each document. Repeatable."
+    ),
     click.option("--lines", is_flag=True, help="Each line of a text file is a document."),
     click.option("--date-format", metavar="FORMAT", help="How dates are written, such as %d/%m/%Y."),
     click.option("--encoding", metavar="NAME", help="The encoding of text that is not UTF-8."),

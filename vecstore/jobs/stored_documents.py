@@ -142,5 +142,6 @@ def _table(corpus: StoredCorpus, rows: list[tuple[Any, ...]]) -> pa.Table:
         "text": arrays.from_bytes(texts),
         "source": source,
         "line": arrays.from_numpy(np.zeros(count, np.int64), pa.int64()),
+        "fields": pa.nulls(count, pa.string()),
     }
     return pa.Table.from_arrays(list(columns.values()), names=list(columns)).cast(DOCUMENT_SCHEMA)

@@ -44,11 +44,12 @@ def to_strings(cells: Any, role: str, faults: Faults) -> pa.Array:
     elif arrays.holds_byte(strings, b"\r"):
         strings = pc.replace_substring(pc.replace_substring(strings, "\r\n", "\n"), "\r", "\n")
 
-    limit = limits.DOCUMENT_BYTES if role == "text" else limits.NAME_BYTES
+    option = role.split()[0]
+    limit = {"text": limits.DOCUMENT_BYTES, "field": limits.FIELD_BYTES}.get(option, limits.NAME_BYTES)
     sizes = arrays.sizes(strings)
     for row in np.flatnonzero(sizes > limit).tolist():
         hint = (
-            "Cut it into several documents." if role == "text" else f"Check the column that --{role} names."
+            "Cut it into several documents." if role == "text" else f"Check the column that --{option} names."
         )
         faults.setdefault(row, (f"the {role} has {sizes[row]:,} bytes, and the limit is {limit:,}", hint))
     if arrays.holds_byte(strings, b"\0"):

@@ -1,4 +1,4 @@
-"""Which columns hold a document's text, date, id and facet."""
+"""Which columns hold a document's text, date, id, facet and fields."""
 
 import re
 from collections.abc import Iterable
@@ -9,6 +9,8 @@ from vecstore.read.options import ReadOptions
 
 # A header stands within this many rows of the top, below any title.
 HEADER_ROWS = 50
+# A role is "text", "date", "id", "facet", or this followed by a field's name.
+FIELD = "field "
 
 
 @lru_cache(maxsize=4096)
@@ -16,39 +18,55 @@ def fold(name: object) -> str:
     return re.sub(r"[\s_]+", " ", str(name)).strip().casefold()
 
 
-def wanted_names(options: ReadOptions) -> dict[str, str]:
-    names = {
-        "text": options.text or "text",
-        "date": options.date or "date",
-        "facet": options.facet or "facet",
-    }
-    return names if options.no_id else names | {"id": options.id or "id"}
+def wanted_names(options: ReadOptions) -> dict[str, list[str]]:
+    """The names that each role's column may have. A remembered name gives way to the default one."""
+    names = {}
+    for role in ("text", "date", "facet") if options.no_id else ("text", "date", "facet", "id"):
+        name = getattr(options, role) or role
+        names[role] = [name, role] if role in options.remembered else [name]
+    return names | {FIELD + name: [name] for name in options.field if name}
 
 
 def is_header(cells: Iterable[object], options: ReadOptions) -> bool:
-    names = wanted_names(options)
-    return {fold(names["text"]), fold(names["date"])} <= set(map(fold, cells))
+    names, present = wanted_names(options), set(map(fold, cells))
+    return all(present.intersection(map(fold, names[role])) for role in ("text", "date"))
 
 
 def find_columns(header: Iterable[object], options: ReadOptions, source: str) -> dict[str, int]:
     """The position of each role that the header has a column for."""
     present = list(map(str, header))
     positions = {}
-    for role, name in wanted_names(options).items():
+    for role, names in wanted_names(options).items():
+        option = role.split()[0]
+        name = next((name for name in names if fold(name) in map(fold, present)), names[0])
         matches = [position for position, cell in enumerate(present) if fold(cell) == fold(name)]
         exact = [position for position in matches if present[position] == name]
         matches = exact or matches
         if len(matches) > 1:
             raise InputError(
                 f"{source}: {len(matches)} columns are named {name!r}",
-                f"Rename all but one, or give its exact spelling with --{role}.",
+                f"Rename all but one, or give its exact spelling with --{option}.",
             )
         if matches:
             positions[role] = matches[0]
-        elif role in ("text", "date") or getattr(options, role):
+        elif is_required(option, options):
             listed = ", ".join(repr(cell[:40]) for cell in present[:40] if cell) or "none"
             raise InputError(
-                f"{source}: no column named {name!r}; the columns are {listed}",
-                f"Name the {role} column with --{role}.",
+                f"{source}: no column named {name!r}; the columns are {listed}", missing_hint(option, options)
             )
     return positions
+
+
+def is_required(option: str, options: ReadOptions) -> bool:
+    if option == "id" and option in options.remembered:
+        return False
+    return option in ("text", "date") or option in options.named_columns()
+
+
+def missing_hint(option: str, options: ReadOptions) -> str:
+    if option in options.remembered and option in ("facet", "field"):
+        return (
+            f"The corpus's first ingest had this {option}. Name its column with --{option}, "
+            f"or pass --{option} '' to go without."
+        )
+    return f"Name the {option} column with --{option}."

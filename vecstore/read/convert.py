@@ -10,8 +10,10 @@ import pyarrow as pa
 from vecstore.read import arrays
 from vecstore.read.batch import Batch, show
 from vecstore.read.cells import Faults, to_strings
+from vecstore.read.columns import FIELD
 from vecstore.read.date_column import UNREADABLE, DateColumn, UnsettledOrder
 from vecstore.read.epochs import epoch_starts
+from vecstore.read.fields import field_objects
 from vecstore.read.identity import Repeats, digests
 from vecstore.read.options import ReadOptions
 from vecstore.read.rejects import Reject
@@ -41,7 +43,12 @@ class Converter:
     def table(self, batch: Batch) -> pa.Table:
         count = len(batch.lines)
         faults: Faults = {}
-        columns = {role: to_strings(cells, role, faults) for role, cells in batch.columns.items()}
+        fields = {role: cells for role, cells in batch.columns.items() if role.startswith(FIELD)}
+        columns = {
+            role: to_strings(cells, role, faults)
+            for role, cells in batch.columns.items()
+            if role not in fields
+        }
         blank = [
             row
             for row in np.flatnonzero(arrays.sizes(columns["date"]) == 0).tolist()
@@ -54,6 +61,8 @@ class Converter:
                 faults.setdefault(row, ("the id is empty", "Fill it in, or ignore the ids with --no-id."))
         if "facet" not in columns:
             columns["facet"] = _repeated("", count).dictionary_decode()
+        if fields:
+            columns["fields"] = field_objects(fields, faults)
         columns["line"] = arrays.from_numpy(batch.lines, pa.int64())
         columns["source"] = _repeated(batch.source, count)
 
@@ -133,6 +142,8 @@ class Converter:
             columns["digest"] = digests(when, columns["facet"], columns["text"])
             if "id" not in columns:
                 columns["id"] = self.repeats.ids(columns["digest"])
+            if "fields" in columns:
+                columns["digest"] = digests(when, columns["facet"], columns["text"], columns["fields"])
         fields = [
             columns[field.name].cast(field.type) if field.name in columns else pa.nulls(count, field.type)
             for field in DOCUMENT_SCHEMA

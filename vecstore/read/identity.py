@@ -11,14 +11,17 @@ from xxhash import xxh3_128_digest
 from vecstore.read import arrays
 
 
-def digests(when: pa.Array, facet: pa.Array, text: pa.Array) -> pa.Array:
-    """XXH3-128 of the moment (microseconds from 1970, in decimal) or label, the facet and the text.
+def digests(when: pa.Array, facet: pa.Array, text: pa.Array, fields: pa.Array | None = None) -> pa.Array:
+    """XXH3-128 of the moment (microseconds from 1970, in decimal) or label, facet, text and any fields.
 
-    NUL joins them, as none can hold one.
+    NUL joins them, as none can hold one. A made-up id comes from the digest without fields.
     """
     if pa.types.is_timestamp(when.type):
         when = when.cast(pa.int64())
     joined = _join([when, facet, text], "\0")
+    if fields is not None:
+        has_none = pc.equal(fields, arrays.from_strings(["{}"])[0])
+        joined = pc.if_else(has_none, joined, _join([joined, fields], "\0"))
     data = memoryview(joined.buffers()[2])
     hashes = [xxh3_128_digest(data[start:end]) for start, end in pairwise(arrays.offsets(joined).tolist())]
     return pa.Array.from_buffers(pa.binary(16), len(hashes), [None, pa.py_buffer(b"".join(hashes))])

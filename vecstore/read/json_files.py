@@ -24,7 +24,7 @@ def read_json_lines(
     decoder = None
     for block in blocks:
         keys = keys or json_keys(block, options, source)
-        decoder = decoder or (_RegularDecoder(keys, block) if keys else None)
+        decoder = decoder or (_RegularDecoder(keys, block) if keys and not options.field else None)
         yield (decoder and decoder.batch(block, source)) or _line_by_line(block, keys, source)
 
 

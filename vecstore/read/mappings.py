@@ -20,7 +20,7 @@ def find_keys(sample: Iterable[object], options: ReadOptions, source: str) -> di
     if not keys:
         return None
     # Records may spell one key in several ways. Keep one spelling, by preference the one asked for.
-    names = wanted_names(options).values()
+    names = [name for names in wanted_names(options).values() for name in names]
     spellings = {fold(key): key for key in reversed(keys)} | {fold(key): key for key in keys if key in names}
     keys = [key for key in keys if spellings[fold(key)] == key]
     return {role: keys[position] for role, position in find_columns(keys, options, source).items()}

@@ -30,5 +30,6 @@ DOCUMENT_SCHEMA = pa.schema(
         ("text", pa.large_string()),
         ("source", pa.dictionary(pa.int32(), pa.string())),
         ("line", pa.int64()),
+        ("fields", pa.string()),  # a JSON object; null when no field is asked for
     ]
 )

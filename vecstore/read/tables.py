@@ -8,7 +8,7 @@ import pyarrow as pa
 from vecstore.errors import InputError
 from vecstore.read import arrays
 from vecstore.read.batch import BATCH_BYTES, BATCH_ROWS, Batch, numbered
-from vecstore.read.columns import find_columns
+from vecstore.read.columns import FIELD, find_columns
 from vecstore.read.options import ReadOptions
 
 
@@ -80,7 +80,7 @@ def _batches(
         for start in range(0, len(batch), step):
             rows = batch.slice(start, step)
             try:
-                columns = {role: _cells(rows.column(key)) for role, key in keys.items()}
+                columns = {role: _cells(rows.column(key), role) for role, key in keys.items()}
             except OverflowError as error:
                 raise InputError(
                     f"{source}: a date from row {line} on is outside the years 1 to 9999"
@@ -89,8 +89,10 @@ def _batches(
             line += len(rows)
 
 
-def _cells(column: pa.Array) -> Any:
+def _cells(column: pa.Array, role: str) -> Any:
     """Valid strings stay in Arrow. Other values take the same path as Python's."""
+    if pa.types.is_integer(column.type) and not role.startswith(FIELD):
+        column = column.cast(pa.large_string())
     if pa.types.is_dictionary(column.type):
         column = column.dictionary.cast(_plain(column.type.value_type)).take(column.indices)
     column = column.cast(_plain(column.type), safe=False)
@@ -106,4 +108,4 @@ def _cells(column: pa.Array) -> Any:
 def _plain(kind: pa.DataType) -> pa.DataType:
     if pa.types.is_timestamp(kind):
         return pa.timestamp("us", kind.tz and "UTC")
-    return pa.large_string() if kind in (pa.string(), pa.string_view()) or pa.types.is_integer(kind) else kind
+    return pa.large_string() if kind in (pa.string(), pa.string_view()) else kind

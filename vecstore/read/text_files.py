@@ -8,6 +8,7 @@ from vecstore import limits
 from vecstore.errors import InputError
 from vecstore.read import arrays
 from vecstore.read.batch import BATCH_BYTES, BATCH_ROWS, Batch
+from vecstore.read.columns import is_required, missing_hint
 from vecstore.read.files import File
 from vecstore.read.options import ReadOptions
 from vecstore.read.path_dates import path_date
@@ -80,6 +81,11 @@ def _text(file: File, options: ReadOptions) -> bytes | None:
 def _date(file: File, options: ReadOptions, epoch: str) -> str | None:
     if file.path is None:
         raise InputError(f"{file.name}: plain text is dated by its path, and this has none", "Pass a file.")
+    for option in ("facet", "field"):
+        if is_required(option, options):
+            raise InputError(
+                f"{file.name}: plain text has no column for a {option}", missing_hint(option, options)
+            )
     if epoch == "label":
         return file.folders[0] if file.folders else file.plain_name.stem
     return path_date(file.folders, file.plain_name.stem, options.date_format)
