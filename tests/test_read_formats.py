@@ -25,9 +25,9 @@ from vecstore.read import documents, streams
 from vecstore.read.documents import read_documents
 from vecstore.read.follow import follow_documents
 from vecstore.read.options import ReadOptions
-from vecstore.read.parts import split_parts, total_bytes
 from vecstore.read.rejects import RejectsFile, stop
 from vecstore.read.schema import DOCUMENT_SCHEMA
+from vecstore.read.shards import split_shards, total_bytes
 
 ROWS = [
     {"id": "007", "date": "1990-05-01", "facet": "UK", "text": "Café prices, rising"},
@@ -67,7 +67,7 @@ def save(path, data):
 
 @pytest.fixture(params=[7, 1 << 20], ids=["tiny chunks", "one chunk"])
 def chunk_size(request, monkeypatch):
-    monkeypatch.setattr(streams, "BATCH_BYTES", request.param)
+    monkeypatch.setattr(streams, "CHUNK_BYTES", request.param)
 
 
 SAVED = {
@@ -308,15 +308,15 @@ def test_labels_and_lines(tmp_path):
 
 
 @pytest.mark.parametrize("no_id", [False, True])
-def test_parts_give_the_documents_of_the_whole(tmp_path, no_id):
+def test_shards_give_the_documents_of_the_whole(tmp_path, no_id):
     records = [{"id": n, "date": "25/04/1990" if n == 35 else "03/04/1990", "text": "a"} for n in range(40)]
     save(tmp_path / "a.jsonl", "\ufeff" + "".join(json.dumps(record) + "\r\n\r\n" for record in records))
     pyarrow.parquet.write_table(pa.Table.from_pylist(records), tmp_path / "b.parquet", row_group_size=10)
     for n in range(5):
         save(tmp_path / "c" / "1990" / f"{n}.txt", "a")
-    parts = pickle.loads(pickle.dumps(split_parts(tmp_path, ReadOptions(no_id=no_id), part_bytes=300)))
-    assert len(parts) == 3 if no_id else len(parts) > 8
-    assert [row for part in parts for row in read(part, no_id=no_id)] == read(tmp_path, no_id=no_id)
+    shards = pickle.loads(pickle.dumps(split_shards(tmp_path, ReadOptions(no_id=no_id), shard_bytes=300)))
+    assert len(shards) == 3 if no_id else len(shards) > 8
+    assert [row for shard in shards for row in read(shard, no_id=no_id)] == read(tmp_path, no_id=no_id)
     assert total_bytes(tmp_path / "c") == 5
     assert total_bytes("-") is None
 
@@ -365,7 +365,7 @@ def test_any_texts_survive_any_chunking_and_repeats_are_numbered(tmp_path_factor
         save(folder / "any.jsonl", "\n".join(json.dumps(record, ensure_ascii=False) for record in records)),
     ]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(streams, "BATCH_BYTES", size)
+        patch.setattr(streams, "CHUNK_BYTES", size)
         for rows in map(read, files):
             assert column(rows, "text") == texts
             numbers = [int(row["id"].split("-")[1]) for row in rows]

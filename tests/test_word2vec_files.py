@@ -68,7 +68,7 @@ def test_text_as_windows_and_glove_write_it(corpus):
 
 
 def test_a_large_binary_file_with_line_ends(corpus, monkeypatch):
-    monkeypatch.setattr("vecstore.read.streams.BATCH_BYTES", 100)
+    monkeypatch.setattr("vecstore.read.streams.CHUNK_BYTES", 100)
     records = (b"%b %b\n" % (word.encode(), row.tobytes()) for word, row in zip(WORDS, VECTORS, strict=True))
     Path("a.bin").write_bytes(b"40 6\n" + b"".join(records))
     import_vectors(corpus, "a.bin")

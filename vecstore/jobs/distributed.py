@@ -17,8 +17,8 @@ from vecstore.jobs.loader import THREADS
 from vecstore.jobs.seeding import Seeding
 from vecstore.jobs.tally import Tally
 from vecstore.jobs.worker_tasks import LoadTask, SampleTask
-from vecstore.read.parts import Part, split_parts
 from vecstore.read.rejects import Reject
+from vecstore.read.shards import Shard, split_shards
 
 try:
     from distributed import Client, KilledWorker
@@ -40,7 +40,7 @@ _TASKS_PER_THREAD = 2
 
 @contextmanager
 def cluster_feed(database: Database, job: Job, reject: Reject) -> Iterator["ClusterFeed"]:
-    parts = split_parts(job.source, job.read, PART_BYTES)
+    parts = split_shards(job.source, job.read, PART_BYTES)
     try:
         client = Client(job.scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, RuntimeError) as error:
@@ -57,7 +57,7 @@ def cluster_feed(database: Database, job: Job, reject: Reject) -> Iterator["Clus
 
 
 class ClusterFeed:
-    def __init__(self, client: Client, url: str, job: Job, parts: list[Part], reject: Reject) -> None:
+    def __init__(self, client: Client, url: str, job: Job, parts: list[Shard], reject: Reject) -> None:
         self._client, self._url, self._job, self._parts, self._reject = client, url, job, parts, reject
 
     def sample(self, seeding: Seeding) -> None:

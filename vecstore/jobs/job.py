@@ -12,7 +12,7 @@ from vecstore.jobs.batch import Policy
 from vecstore.jobs.options import IngestOptions
 from vecstore.read.files import find_files
 from vecstore.read.options import ReadOptions
-from vecstore.read.parts import is_paths
+from vecstore.read.shards import is_paths
 from vecstore.settings import Choices, check_corpus_name
 
 

@@ -15,8 +15,8 @@ from vecstore.jobs.runs import Run
 from vecstore.jobs.tally import Tally, load_rounds
 from vecstore.read.documents import read_documents
 from vecstore.read.options import ReadOptions
-from vecstore.read.parts import Part
 from vecstore.read.rejects import BadRecord, Reject, stop
+from vecstore.read.shards import Shard
 from vecstore.seeds.sample import Sample
 from vecstore.settings import Settings
 
@@ -27,7 +27,7 @@ class SampleTask:
     settings: Settings
     skip_bad: bool
 
-    def __call__(self, parts: list[Part]) -> Sample:
+    def __call__(self, parts: list[Shard]) -> Sample:
         """Bad records that are skipped here are reported when the parts are loaded."""
         sample = Sample()
         for part in parts:
@@ -48,7 +48,7 @@ class LoadTask:
     expect_new: bool
     threads: int
 
-    def __call__(self, part: Part) -> tuple[Tally, list[BadRecord]]:
+    def __call__(self, part: Shard) -> tuple[Tally, list[BadRecord]]:
         rejected: list[BadRecord] = []
         reject: Reject = rejected.append if self.policy.skip_bad else stop
         with closing(OwnDatabase(self.url)) as database:
@@ -58,5 +58,5 @@ class LoadTask:
             return load_rounds(writer, rounds, reject, threads=self.threads), rejected
 
 
-def _read(part: Part, options: ReadOptions, settings: Settings, reject: Reject) -> Iterator[pa.Table]:
+def _read(part: Shard, options: ReadOptions, settings: Settings, reject: Reject) -> Iterator[pa.Table]:
     return read_documents(part, options, epoch=settings.epoch, timezone=settings.timezone, reject=reject)

@@ -14,7 +14,7 @@ FIELD = "field "
 
 
 @lru_cache(maxsize=4096)
-def fold(name: object) -> str:
+def normalised(name: object) -> str:
     return re.sub(r"[\s_]+", " ", str(name)).strip().casefold()
 
 
@@ -27,9 +27,9 @@ def wanted_names(options: ReadOptions) -> dict[str, list[str]]:
     return names | {FIELD + name: [name] for name in options.field if name}
 
 
-def is_header(cells: Iterable[object], options: ReadOptions) -> bool:
-    names, present = wanted_names(options), set(map(fold, cells))
-    return all(present.intersection(map(fold, names[role])) for role in ("text", "date"))
+def is_header(values: Iterable[object], options: ReadOptions) -> bool:
+    names, present = wanted_names(options), set(map(normalised, values))
+    return all(present.intersection(map(normalised, names[role])) for role in ("text", "date"))
 
 
 def find_columns(header: Iterable[object], options: ReadOptions, source: str) -> dict[str, int]:
@@ -38,8 +38,10 @@ def find_columns(header: Iterable[object], options: ReadOptions, source: str) ->
     positions = {}
     for role, names in wanted_names(options).items():
         option = role.split()[0]
-        name = next((name for name in names if fold(name) in map(fold, present)), names[0])
-        matches = [position for position, cell in enumerate(present) if fold(cell) == fold(name)]
+        name = next((name for name in names if normalised(name) in map(normalised, present)), names[0])
+        matches = [
+            position for position, value in enumerate(present) if normalised(value) == normalised(name)
+        ]
         exact = [position for position in matches if present[position] == name]
         matches = exact or matches
         if len(matches) > 1:
@@ -50,7 +52,7 @@ def find_columns(header: Iterable[object], options: ReadOptions, source: str) ->
         if matches:
             positions[role] = matches[0]
         elif is_required(option, options):
-            listed = ", ".join(repr(cell[:40]) for cell in present[:40] if cell) or "none"
+            listed = ", ".join(repr(value[:40]) for value in present[:40] if value) or "none"
             raise InputError(
                 f"{source}: no column named {name!r}; the columns are {listed}", missing_hint(option, options)
             )

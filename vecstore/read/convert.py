@@ -1,4 +1,4 @@
-"""Batches of raw records to tables of checked documents."""
+"""Raw records to tables of checked documents."""
 
 import pickle
 import tempfile
@@ -8,20 +8,20 @@ import numpy as np
 import pyarrow as pa
 
 from vecstore.read import arrays
-from vecstore.read.batch import Batch, show
-from vecstore.read.cells import Faults, to_strings
 from vecstore.read.columns import FIELD
 from vecstore.read.date_column import UNREADABLE, DateColumn, UnsettledOrder
 from vecstore.read.epochs import epoch_starts
 from vecstore.read.fields import field_objects
 from vecstore.read.identity import Repeats, digests
 from vecstore.read.options import ReadOptions
+from vecstore.read.records import Records, show
 from vecstore.read.rejects import Reject
 from vecstore.read.schema import DOCUMENT_SCHEMA, Precision
+from vecstore.read.values import Faults, to_strings
 
 
 class Converter:
-    """Converts the batches of one file, which share an order of day and month and a count of repeats."""
+    """Converts the records of one file, which share an order of day and month and a count of repeats."""
 
     def __init__(self, options: ReadOptions, epoch: str, timezone: str, reject: Reject) -> None:
         self.epoch = epoch
@@ -30,23 +30,23 @@ class Converter:
         self.dates = DateColumn(options.date_format)
         self.repeats = Repeats()
 
-    def tables(self, batches: Iterable[Batch]) -> Iterator[pa.Table]:
-        remaining = iter(batches)
-        for batch in remaining:
+    def tables(self, chunks: Iterable[Records]) -> Iterator[pa.Table]:
+        remaining = iter(chunks)
+        for records in remaining:
             try:
-                table = self.table(batch)
+                table = self.table(records)
             except UnsettledOrder:
-                yield from map(self.table, self._once_settled(batch, remaining))
+                yield from map(self.table, self._once_settled(records, remaining))
             else:
                 yield table
 
-    def table(self, batch: Batch) -> pa.Table:
-        count = len(batch.lines)
+    def table(self, records: Records) -> pa.Table:
+        count = len(records.lines)
         faults: Faults = {}
-        fields = {role: cells for role, cells in batch.columns.items() if role.startswith(FIELD)}
+        fields = {role: values for role, values in records.columns.items() if role.startswith(FIELD)}
         columns = {
-            role: to_strings(cells, role, faults)
-            for role, cells in batch.columns.items()
+            role: to_strings(values, role, faults)
+            for role, values in records.columns.items()
             if role not in fields
         }
         blank = [
@@ -55,7 +55,7 @@ class Converter:
             if row not in faults and not any(column[row].as_py().strip() for column in columns.values())
         ]
         dates = columns.pop("date")
-        columns |= _labels(dates, faults) if self.epoch == "label" else self._moments(batch, dates, faults)
+        columns |= _labels(dates, faults) if self.epoch == "label" else self._moments(records, dates, faults)
         if "id" in columns:
             for row in np.flatnonzero(arrays.sizes(columns["id"]) == 0).tolist():
                 faults.setdefault(row, ("the id is empty", "Fill it in, or ignore the ids with --no-id."))
@@ -63,55 +63,55 @@ class Converter:
             columns["facet"] = _repeated("", count).dictionary_decode()
         if fields:
             columns["fields"] = field_objects(fields, faults)
-        columns["line"] = arrays.from_numpy(batch.lines, pa.int64())
-        columns["source"] = _repeated(batch.source, count)
+        columns["line"] = arrays.from_numpy(records.lines, pa.int64())
+        columns["source"] = _repeated(records.source, count)
 
-        bad = [batch.bad_record(row, *faults[row]) for row in sorted(faults.keys() - blank)]
-        for record in sorted(batch.unreadable + bad, key=lambda record: record.line):
+        bad = [records.bad_record(row, *faults[row]) for row in sorted(faults.keys() - blank)]
+        for record in sorted(records.unreadable + bad, key=lambda record: record.line):
             self.reject(record)
         if faults:
             kept = np.delete(np.arange(count), list(faults))
             columns = {name: arrays.take(column, kept) for name, column in columns.items()}
         return self._identified(columns)
 
-    def settle_order(self, batch: Batch) -> bool:
-        """Look only at a batch's dates. True once the order of day and month is known."""
+    def settle_order(self, records: Records) -> bool:
+        """Look only at the dates. True once the order of day and month is known."""
         try:
-            self.dates.parse(batch, to_strings(batch.columns["date"], "date", {}))
+            self.dates.parse(records, to_strings(records.columns["date"], "date", {}))
         except UnsettledOrder:
             return False
         return self.dates.day_first is not None
 
-    def needs_order(self, batch: Batch) -> bool:
+    def needs_order(self, records: Records) -> bool:
         """Whether any date could have been written day first or month first."""
         if self.epoch == "label":
             return False
         probe = DateColumn(self.dates.date_format)
         try:
-            probe.parse(batch, to_strings(batch.columns["date"], "date", {}))
+            probe.parse(records, to_strings(records.columns["date"], "date", {}))
         except UnsettledOrder:
             return True
         return probe.day_first is not None
 
-    def _once_settled(self, first: Batch, later: Iterator[Batch]) -> Iterator[Batch]:
-        """Hold batches on disk until a date settles the order, since a pipe cannot be read twice."""
+    def _once_settled(self, first: Records, later: Iterator[Records]) -> Iterator[Records]:
+        """Hold records on disk until a date settles the order, since a pipe cannot be read twice."""
         with tempfile.TemporaryFile() as spool:
             held = 0
-            for batch in later:
-                if isinstance(batch.records, list):
+            for records in later:
+                if isinstance(records.records, list):
                     # A caller's records may hold anything, and not everything pickles.
-                    batch.records = [show(record).encode(errors="replace") for record in batch.records]
-                pickle.dump(batch, spool)
+                    records.records = [show(record).encode(errors="replace") for record in records.records]
+                pickle.dump(records, spool)
                 held += 1
-                if self.settle_order(batch):
+                if self.settle_order(records):
                     break
             yield first
             spool.seek(0)
             for _ in range(held):
                 yield pickle.load(spool)
 
-    def _moments(self, batch: Batch, dates: pa.Array, faults: Faults) -> dict[str, pa.Array]:
-        moments, precisions = self.dates.parse(batch, dates)
+    def _moments(self, records: Records, dates: pa.Array, faults: Faults) -> dict[str, pa.Array]:
+        moments, precisions = self.dates.parse(records, dates)
         moment = arrays.from_numpy(moments, pa.timestamp("us"))
         precision = arrays.from_numpy(precisions, pa.int8())
         starts = epoch_starts(moment, precision, self.epoch, self.timezone)

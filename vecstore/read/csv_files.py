@@ -17,9 +17,9 @@ import pyarrow as pa
 import pyarrow.csv
 
 from vecstore.read import arrays
-from vecstore.read.batch import BATCH_BYTES, Batch, numbered, show
 from vecstore.read.columns import HEADER_ROWS, find_columns, is_header
 from vecstore.read.options import ReadOptions
+from vecstore.read.records import CHUNK_BYTES, Records, numbered, show
 from vecstore.read.rejects import BadRecord
 from vecstore.read.streams import RECORD_BYTES, Block, count_lines
 
@@ -29,23 +29,23 @@ _QUOTE_HINT = 'Put the field in quotes, and write each quote inside it as "".'
 
 @dataclass
 class _Header:
-    cells: list[str]
+    values: list[str]
     separator: str
     last_line: int
     padded: bool  # a space follows every separator
 
 
-def read_csv(blocks: Iterable[Block], options: ReadOptions, source: str) -> Iterator[Batch]:
+def read_csv(blocks: Iterable[Block], options: ReadOptions, source: str) -> Iterator[Records]:
     blocks = iter(blocks)
     top, header = b"", None
     for block in blocks:
         top += block.data
         header = _likeliest_header(top, options)
-        if header and (is_header(header.cells, options) or count_lines(top) > HEADER_ROWS):
+        if header and (is_header(header.values, options) or count_lines(top) > HEADER_ROWS):
             break
     if header is None:
         return
-    parser = _Parser(header, find_columns(header.cells, options, source), source)
+    parser = _Parser(header, find_columns(header.values, options, source), source)
     body = top.split(b"\n", header.last_line)[-1]
     for data in chain([body], (block.data for block in blocks)):
         yield from parser.feed(data)
@@ -59,16 +59,16 @@ def _likeliest_header(top: bytes, options: ReadOptions) -> _Header | None:
     for separator in _SEPARATORS:
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         with suppress(csv.Error):
-            for cells in islice((row for row in reader if "".join(row).strip()), HEADER_ROWS):
+            for values in islice((row for row in reader if "".join(row).strip()), HEADER_ROWS):
                 line = lines[reader.line_num - 1]
                 padded = line.count(f"{separator} ") == line.count(separator)
-                rows.append(_Header(cells, separator, reader.line_num, padded))
-                if is_header(cells, options):
+                rows.append(_Header(values, separator, reader.line_num, padded))
+                if is_header(values, options):
                     break
-    named = [row for row in rows if is_header(row.cells, options)]
+    named = [row for row in rows if is_header(row.values, options)]
     if named:
         return min(named, key=lambda row: row.last_line)
-    return min(rows, key=lambda row: (len(row.cells) < 2, row.last_line, -len(row.cells)), default=None)
+    return min(rows, key=lambda row: (len(row.values) < 2, row.last_line, -len(row.values)), default=None)
 
 
 class _Parser:
@@ -87,9 +87,9 @@ class _Parser:
         self.unfinished = re.compile(f"{fields}{opening}".encode())
         self.padding = re.compile(rf'(?<![^{separator}\n]) *+("[^"]*+(?:""[^"]*+)*+"?)?'.encode())
 
-    def feed(self, data: bytes, *, last: bool = False) -> Iterator[Batch]:
+    def feed(self, data: bytes, *, last: bool = False) -> Iterator[Records]:
         # Only an unpaired quote can end the open field, so a book is not scanned anew for each block.
-        long = BATCH_BYTES < len(self.pending) < RECORD_BYTES
+        long = CHUNK_BYTES < len(self.pending) < RECORD_BYTES
         if long and not last and b'"' not in data.replace(b'""', b""):
             self.pending += data
             return
@@ -102,7 +102,7 @@ class _Parser:
                 records.pop()
             if records:
                 end = start + sum(map(len, records))
-                yield self._batch(records, data[start:end])
+                yield self._records(records, data[start:end])
                 start = end
             waiting = not last and len(data) - start < RECORD_BYTES and self.unfinished.fullmatch(data, start)
             if start == len(data) or waiting:
@@ -111,12 +111,12 @@ class _Parser:
             bad = BadRecord(
                 self.source, self.line, "a quote is never closed", _QUOTE_HINT, show(data[start:end])
             )
-            yield Batch(self.source, numbered(0, 0), {role: [] for role in self.positions}, None, [bad])
+            yield Records(self.source, numbered(0, 0), {role: [] for role in self.positions}, None, [bad])
             self.line += 1
             start = end
         self.pending = bytearray(data[start:])
 
-    def _batch(self, records: list[bytes], data: bytes) -> Batch:
+    def _records(self, records: list[bytes], data: bytes) -> Records:
         line_count = count_lines(data)
         lines = numbered(self.line, len(records))
         if line_count != len(records):
@@ -129,7 +129,7 @@ class _Parser:
         if ragged:
             for row, width in ragged.items():
                 if records[row].strip(f' \t\n"{self.header.separator}'.encode()):
-                    cause = f"the row has {width} fields, and the header has {len(self.header.cells)}"
+                    cause = f"the row has {width} fields, and the header has {len(self.header.values)}"
                     unreadable.append(
                         BadRecord(self.source, int(lines[row]), cause, _QUOTE_HINT, show(records[row]))
                     )
@@ -139,7 +139,7 @@ class _Parser:
             role: table[str(position)].combine_chunks() if records else arrays.from_strings([])
             for role, position in self.positions.items()
         }
-        return Batch(self.source, lines, columns, records, unreadable)
+        return Records(self.source, lines, columns, records, unreadable)
 
     def _fields(self, data: bytes) -> tuple[pa.Table, dict[int, int]]:
         """The wanted columns, and the width of each row that was left out for not matching the header."""
@@ -153,7 +153,7 @@ class _Parser:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(data),
             pyarrow.csv.ReadOptions(
-                column_names=list(map(str, range(len(self.header.cells)))),
+                column_names=list(map(str, range(len(self.header.values)))),
                 use_threads=False,
                 block_size=len(data) + 1,
             ),

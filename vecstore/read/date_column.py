@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from vecstore.errors import InputError
 from vecstore.read import arrays
-from vecstore.read.batch import Batch
 from vecstore.read.dates import Reading, readings
+from vecstore.read.records import Records
 from vecstore.read.schema import Precision
 
 UNREADABLE = -1
@@ -40,7 +40,7 @@ class DateColumn:
     day_first: bool | None = None
     settled_by: str = ""
 
-    def parse(self, batch: Batch, strings: pa.Array) -> tuple[NDArray[np.int64], NDArray[np.int8]]:
+    def parse(self, records: Records, strings: pa.Array) -> tuple[NDArray[np.int64], NDArray[np.int8]]:
         """Each row's moment and precision, which is UNREADABLE for what is not a date."""
         encoded = strings.dictionary_encode()
         distinct, codes = encoded.dictionary, arrays.to_numpy(encoded.indices, np.int32)
@@ -50,31 +50,31 @@ class DateColumn:
             _parse_iso(distinct, moments, precisions)
 
         def place(code: int) -> str:
-            return f"line {batch.lines[np.argmax(codes == code)]}: {distinct[code].as_py()!r}"
+            return f"line {records.lines[np.argmax(codes == code)]}: {distinct[code].as_py()!r}"
 
         rest = np.flatnonzero(precisions == UNREADABLE)
-        native = _native_dates(batch.columns["date"]) if self.date_format else set()
+        native = _native_dates(records.columns["date"]) if self.date_format else set()
         found = {
             code: readings(text, None if text in native else self.date_format)
             for code, text in zip(rest.tolist(), arrays.take(distinct, rest).to_pylist(), strict=True)
         }
         for code, ways in found.items():
             if len(ways) == 1 and ways[0].day_first not in (None, self.day_first):
-                self._settle(ways[0], batch, place(code))
+                self._settle(ways[0], records, place(code))
         for code, ways in found.items():
             if len(ways) == 2 and self.day_first is None:
                 cause = "could be day/month or month/day, and no other date settles the order"
-                raise UnsettledOrder(f"{batch.source}, {place(code)} {cause}", _ORDER_HINT)
+                raise UnsettledOrder(f"{records.source}, {place(code)} {cause}", _ORDER_HINT)
             for way in ways:
                 if way.day_first in (None, self.day_first):
                     moments[code], precisions[code] = way.moment, way.precision
         return moments[codes], precisions[codes]
 
-    def _settle(self, reading: Reading, batch: Batch, place: str) -> None:
+    def _settle(self, reading: Reading, records: Records, place: str) -> None:
         evidence = f"{place} puts the {'day' if reading.day_first else 'month'} first"
         if self.day_first is not None:
             raise InputError(
-                f"{batch.source}, {evidence}, but {self.settled_by}",
+                f"{records.source}, {evidence}, but {self.settled_by}",
                 "Write every date in one order, or choose one with --date-format.",
             )
         self.day_first, self.settled_by = reading.day_first, evidence
@@ -91,8 +91,10 @@ def _parse_iso(distinct: pa.Array, moments: NDArray[np.int64], precisions: NDArr
             return
 
 
-def _native_dates(cells: Any) -> set[str]:
+def _native_dates(values: Any) -> set[str]:
     """Values that were never text, so that a date format does not apply to them."""
     return (
-        {cell.isoformat() for cell in cells if isinstance(cell, date)} if isinstance(cells, list) else set()
+        {value.isoformat() for value in values if isinstance(value, date)}
+        if isinstance(values, list)
+        else set()
     )

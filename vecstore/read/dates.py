@@ -81,53 +81,53 @@ def readings(text: str, date_format: str | None = None) -> tuple[Reading, ...]:
     plain = " ".join(text.lower().split())
     for form, precision in _FORMS:
         if match := form.fullmatch(plain):
-            parts = {name: value for name, value in match.groupdict().items() if value}
-            return tuple(reading for order in _orders(parts) if (reading := _read(*order, precision)))
+            groups = {name: value for name, value in match.groupdict().items() if value}
+            return tuple(reading for order in _orders(groups) if (reading := _read(*order, precision)))
     return ()
 
 
-def _orders(parts: dict[str, str]) -> list[tuple[dict[str, str], bool | None]]:
-    if "first" not in parts:
-        return [(parts, None)]
-    day_first = parts | {"day": parts["first"], "month": parts["other"]}
-    if int(parts["first"]) == int(parts["other"]):
+def _orders(groups: dict[str, str]) -> list[tuple[dict[str, str], bool | None]]:
+    if "first" not in groups:
+        return [(groups, None)]
+    day_first = groups | {"day": groups["first"], "month": groups["other"]}
+    if int(groups["first"]) == int(groups["other"]):
         return [(day_first, None)]
-    return [(day_first, True), (parts | {"month": parts["first"], "day": parts["other"]}, False)]
+    return [(day_first, True), (groups | {"month": groups["first"], "day": groups["other"]}, False)]
 
 
-def _read(parts: dict[str, str], day_first: bool | None, precision: Precision) -> Reading | None:
+def _read(groups: dict[str, str], day_first: bool | None, precision: Precision) -> Reading | None:
     try:
-        moment = datetime.combine(_day(parts), _time(parts))
-        if "hour" in parts:
+        moment = datetime.combine(_day(groups), _time(groups))
+        if "hour" in groups:
             precision = Precision.INSTANT if moment.tzinfo else Precision.CLOCK
         return Reading(_microseconds(moment), precision, day_first)
     except (ValueError, OverflowError):
         return None
 
 
-def _day(parts: dict[str, str]) -> date:
-    year = int(parts["year"])
-    if "week" in parts:
-        return date.fromisocalendar(year, int(parts["week"]), int(parts.get("weekday", 1)))
-    if "quarter" in parts:
-        return date(year, 3 * int(parts["quarter"]) - 2, 1)
-    month = parts.get("month", "1")
-    return date(year, _MONTHS.get(month) or int(month), int(parts.get("day", 1)))
+def _day(groups: dict[str, str]) -> date:
+    year = int(groups["year"])
+    if "week" in groups:
+        return date.fromisocalendar(year, int(groups["week"]), int(groups.get("weekday", 1)))
+    if "quarter" in groups:
+        return date(year, 3 * int(groups["quarter"]) - 2, 1)
+    month = groups.get("month", "1")
+    return date(year, _MONTHS.get(month) or int(month), int(groups.get("day", 1)))
 
 
-def _time(parts: dict[str, str]) -> time:
+def _time(groups: dict[str, str]) -> time:
     hour, minute, second, hours, minutes, seconds = (
-        int(parts.get(name, 0)) for name in ("hour", "minute", "second", "hours", "minutes", "seconds")
+        int(groups.get(name, 0)) for name in ("hour", "minute", "second", "hours", "minutes", "seconds")
     )
-    if "half" in parts and hour <= 12:
-        hour = hour % 12 + (12 if parts["half"] == "p" else 0)
+    if "half" in groups and hour <= 12:
+        hour = hour % 12 + (12 if groups["half"] == "p" else 0)
     zone = None
-    if "sign" in parts:
+    if "sign" in groups:
         offset = timedelta(hours=hours, minutes=minutes, seconds=seconds)
-        zone = timezone(-offset if parts["sign"] == "-" else offset)
-    elif "zone" in parts:
-        zone = timezone(timedelta(hours=_ZONES[parts["zone"]]))
-    return time(hour, minute, second, int(parts.get("fraction", "")[:6].ljust(6, "0")), zone)
+        zone = timezone(-offset if groups["sign"] == "-" else offset)
+    elif "zone" in groups:
+        zone = timezone(timedelta(hours=_ZONES[groups["zone"]]))
+    return time(hour, minute, second, int(groups.get("fraction", "")[:6].ljust(6, "0")), zone)
 
 
 def _formatted(text: str, date_format: str) -> Reading:

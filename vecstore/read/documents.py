@@ -11,15 +11,15 @@ import pyarrow as pa
 
 from vecstore.errors import InputError
 from vecstore.read import arrays
-from vecstore.read.batch import Batch
 from vecstore.read.convert import Converter
 from vecstore.read.files import File, find_files
 from vecstore.read.formats import read_file
 from vecstore.read.mappings import read_mappings
 from vecstore.read.options import ReadOptions
-from vecstore.read.parts import Part, is_paths, read_span
 from vecstore.read.query import QueryRows
+from vecstore.read.records import Records
 from vecstore.read.rejects import Reject
+from vecstore.read.shards import Shard, is_paths, read_span
 from vecstore.read.tables import read_arrow, read_pandas
 from vecstore.read.text_files import read_text_files
 
@@ -32,14 +32,14 @@ def read_documents(
 ) -> Iterator[pa.Table]:
     """Tables of DOCUMENT_SCHEMA, in the order of the input. None is empty, and each column is one chunk.
 
-    `source` is a path, glob, folder or "-", or a list of them; a Part; a mapping or an iterable of them;
+    `source` is a path, glob, folder or "-", or a list of them; a Shard; a mapping or an iterable of them;
     QueryRows; or a pandas, polars or Arrow table. A bad record goes to `reject`;
     a bad file raises InputError.
     """
     new_converter = partial(Converter, options, epoch, timezone, reject)
-    if isinstance(source, Part) and source.span:
+    if isinstance(source, Shard) and source.span:
         tables = _span_tables(source, source.span, options, new_converter())
-    elif isinstance(source, Part):
+    elif isinstance(source, Shard):
         tables = _file_tables(source.files, options, epoch, new_converter)
     elif is_paths(source):
         tables = _file_tables(find_files(source, options), options, epoch, new_converter)
@@ -66,7 +66,7 @@ def regrouped(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
         yield pa.concat_tables(held).combine_chunks()
 
 
-def _read_objects(source: Any, options: ReadOptions) -> Iterator[Batch]:
+def _read_objects(source: Any, options: ReadOptions) -> Iterator[Records]:
     if isinstance(source, QueryRows):
         return iter(source)
     pandas = sys.modules.get("pandas")
@@ -86,18 +86,18 @@ def _file_tables(
 ) -> Iterator[pa.Table]:
     for are_documents, group in groupby(files, lambda file: file.format == "txt" and not options.lines):
         if are_documents:
-            for batch in read_text_files(group, options, epoch):
-                yield new_converter().table(batch)
+            for records in read_text_files(group, options, epoch):
+                yield new_converter().table(records)
         else:
             for file in group:
                 yield from new_converter().tables(read_file(file, options, epoch))
 
 
-def _span_tables(part: Part, span: range, options: ReadOptions, converter: Converter) -> Iterator[pa.Table]:
+def _span_tables(shard: Shard, span: range, options: ReadOptions, converter: Converter) -> Iterator[pa.Table]:
     """The order of day and month is the whole file's, so a span that needs it reads from the file's start."""
     asked = False
-    for batch in read_span(part, span, options):
-        if not asked and converter.needs_order(batch):
+    for records in read_span(shard, span, options):
+        if not asked and converter.needs_order(records):
             asked = True
-            any(map(converter.settle_order, read_file(part.files[0], options, converter.epoch)))
-        yield converter.table(batch)
+            any(map(converter.settle_order, read_file(shard.files[0], options, converter.epoch)))
+        yield converter.table(records)

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from vecstore.read import arrays
-from vecstore.read.cells import Faults, to_strings
 from vecstore.read.columns import FIELD
+from vecstore.read.values import Faults, to_strings
 
 # Sorted keys keep a digest the same whatever the order of the flags.
 _ENCODER = msgspec.json.Encoder(decimal_format="number", order="sorted")

@@ -95,7 +95,7 @@ def _expand(pattern: str, options: ReadOptions) -> list[tuple[Path, Path]]:
     elif os.path.exists(pattern):
         return [(path, path.parent)]
     elif glob.has_magic(pattern):
-        root = Path(*takewhile(lambda part: not glob.has_magic(part), path.parts))
+        root = Path(*takewhile(lambda name: not glob.has_magic(name), path.parts))
         matches = sorted(map(Path, glob.glob(pattern, recursive=True)))
         if not matches:
             raise InputError(f"{pattern}: no file matches this pattern")

@@ -12,12 +12,12 @@ from contextlib import contextmanager, suppress
 import pyarrow as pa
 
 from vecstore.errors import ArgumentError
-from vecstore.read.batch import BATCH_BYTES
 from vecstore.read.convert import Converter
 from vecstore.read.documents import regrouped
 from vecstore.read.files import File, chosen_format
 from vecstore.read.formats import read_chunks
 from vecstore.read.options import ReadOptions
+from vecstore.read.records import CHUNK_BYTES
 from vecstore.read.rejects import BadRecord, Reject
 from vecstore.read.streams import STANDARD_INPUT
 
@@ -48,9 +48,9 @@ def follow_documents(
     converter = Converter(options, epoch, timezone, bad.append)
     arrivals = _arrivals(sys.stdin.fileno(), seconds, ending or threading.Event())
     with suppress(_Ended):
-        for batch in read_chunks(arrivals, file, options, epoch):
+        for records in read_chunks(arrivals, file, options, epoch):
             # A stream cannot be read again, so the good records are handed on before a bad one stops it.
-            yield from regrouped([converter.table(batch)])
+            yield from regrouped([converter.table(records)])
             for record in bad:
                 reject(record)
             bad.clear()
@@ -78,17 +78,17 @@ def ending_on_signal() -> Iterator[threading.Event]:
 
 
 def _arrivals(descriptor: int, seconds: float, ending: threading.Event) -> Iterator[bytes]:
-    """Wait for a first byte, then gather for `seconds` or until there is a batch."""
+    """Wait for a first byte, then gather for `seconds` or until there is a chunk."""
     gathered, deadline = bytearray(), 0.0
     while True:
         last_look, closed = ending.is_set(), False
         if select.select([descriptor], [], [], 0 if last_look else min(seconds, _POLL_SECONDS))[0]:
-            more = os.read(descriptor, BATCH_BYTES)
+            more = os.read(descriptor, CHUNK_BYTES)
             if not gathered:
                 deadline = time.monotonic() + seconds
             gathered += more
             closed = not more
-        if gathered and (last_look or closed or len(gathered) >= BATCH_BYTES or time.monotonic() >= deadline):
+        if gathered and (last_look or closed or len(gathered) >= CHUNK_BYTES or time.monotonic() >= deadline):
             yield bytes(gathered)
             gathered.clear()
         # Ctrl-C also ends the program that writes to the pipe, perhaps within a line.

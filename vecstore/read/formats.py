@@ -4,18 +4,18 @@ import io
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from vecstore.read.batch import Batch
 from vecstore.read.csv_files import read_csv
 from vecstore.read.files import File
 from vecstore.read.json_files import json_values, read_json_lines
 from vecstore.read.mappings import read_mappings
 from vecstore.read.options import ReadOptions
+from vecstore.read.records import Records
 from vecstore.read.streams import file_chunks, line_blocks, opened, utf8_chunks
 from vecstore.read.tables import read_parquet
 from vecstore.read.text_files import read_lines
 
 
-def read_file(file: File, options: ReadOptions, epoch: str) -> Iterator[Batch]:
+def read_file(file: File, options: ReadOptions, epoch: str) -> Iterator[Records]:
     if file.format not in ("parquet", "xlsx"):
         yield from read_chunks(file_chunks(file.path, file.name), file, options, epoch)
         return
@@ -34,7 +34,7 @@ def read_file(file: File, options: ReadOptions, epoch: str) -> Iterator[Batch]:
             yield from read_workbook(whole, options, file.name)
 
 
-def read_chunks(chunks: Iterable[bytes], file: File, options: ReadOptions, epoch: str) -> Iterator[Batch]:
+def read_chunks(chunks: Iterable[bytes], file: File, options: ReadOptions, epoch: str) -> Iterator[Records]:
     """The formats that are text, from a file or from a pipe as it arrives."""
     chunks = utf8_chunks(chunks, file.name, options.encoding)
     start = b""

@@ -10,22 +10,22 @@ import pyarrow as pa
 import pyarrow.json
 
 from vecstore.errors import InputError
-from vecstore.read.batch import Batch, numbered, show
-from vecstore.read.mappings import SAMPLE_RECORDS, find_keys, mapping_batch
+from vecstore.read.mappings import SAMPLE_RECORDS, find_keys, mapping_records
 from vecstore.read.options import ReadOptions
+from vecstore.read.records import Records, numbered, show
 from vecstore.read.rejects import BadRecord
 from vecstore.read.streams import ENCODING_HINT, Block
 
 
 def read_json_lines(
     blocks: Iterable[Block], options: ReadOptions, source: str, keys: dict[str, str] | None = None
-) -> Iterator[Batch]:
+) -> Iterator[Records]:
     """`keys` are given for a range of a file, whose start decided them."""
     decoder = None
     for block in blocks:
         keys = keys or json_keys(block, options, source)
         decoder = decoder or (_RegularDecoder(keys, block) if keys and not options.field else None)
-        yield (decoder and decoder.batch(block, source)) or _line_by_line(block, keys, source)
+        yield (decoder and decoder.records(block, source)) or _line_by_line(block, keys, source)
 
 
 def json_keys(block: Block, options: ReadOptions, source: str) -> dict[str, str] | None:
@@ -50,7 +50,7 @@ class _RegularDecoder:
         }
         self.parsing = pyarrow.json.ParseOptions(pa.schema(kinds), unexpected_field_behavior="ignore")
 
-    def batch(self, block: Block, source: str) -> Batch | None:
+    def records(self, block: Block, source: str) -> Records | None:
         reading = pyarrow.json.ReadOptions(use_threads=False, block_size=len(block.data) + 1)
         try:
             records = pyarrow.json.read_json(pa.BufferReader(block.data), reading, self.parsing)
@@ -65,10 +65,10 @@ class _RegularDecoder:
             del columns["facet"]
         if len(records) != block.line_count or any(column.null_count for column in columns.values()):
             return None
-        return Batch(source, numbered(block.first_line, len(records)), columns, block.data)
+        return Records(source, numbered(block.first_line, len(records)), columns, block.data)
 
 
-def _line_by_line(block: Block, keys: dict[str, str] | None, source: str) -> Batch:
+def _line_by_line(block: Block, keys: dict[str, str] | None, source: str) -> Records:
     records, unreadable = [], []
     for number, line in enumerate(io.BytesIO(block.data), block.first_line):
         if line.isspace():
@@ -81,9 +81,9 @@ def _line_by_line(block: Block, keys: dict[str, str] | None, source: str) -> Bat
             )
             hint = "JSON Lines has one whole object on each line."
             unreadable.append(BadRecord(source, number, f"not valid JSON ({detail})", hint, show(line)))
-    batch = mapping_batch(records, keys, source)
-    batch.unreadable += unreadable
-    return batch
+    found = mapping_records(records, keys, source)
+    found.unreadable += unreadable
+    return found
 
 
 def json_values(chunks: Iterable[bytes], source: str, *, in_array: bool) -> Iterator[object]:

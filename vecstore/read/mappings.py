@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from vecstore.read.batch import BATCH_BYTES, BATCH_ROWS, Batch, show
-from vecstore.read.columns import find_columns, fold, wanted_names
+from vecstore.read.columns import find_columns, normalised, wanted_names
 from vecstore.read.options import ReadOptions
+from vecstore.read.records import CHUNK_BYTES, CHUNK_ROWS, Records, show
 from vecstore.read.rejects import BadRecord
 
 # The keys of this many records, at the start, are taken for the columns.
@@ -21,20 +21,24 @@ def find_keys(sample: Iterable[object], options: ReadOptions, source: str) -> di
         return None
     # Records may spell one key in several ways. Keep one spelling, by preference the one asked for.
     names = [name for names in wanted_names(options).values() for name in names]
-    spellings = {fold(key): key for key in reversed(keys)} | {fold(key): key for key in keys if key in names}
-    keys = [key for key in keys if spellings[fold(key)] == key]
+    spellings = {normalised(key): key for key in reversed(keys)} | {
+        normalised(key): key for key in keys if key in names
+    }
+    keys = [key for key in keys if spellings[normalised(key)] == key]
     return {role: keys[position] for role, position in find_columns(keys, options, source).items()}
 
 
-def mapping_batch(records: Iterable[tuple[int, object]], keys: dict[str, Any] | None, source: str) -> Batch:
-    """A batch of numbered records."""
+def mapping_records(
+    records: Iterable[tuple[int, object]], keys: dict[str, Any] | None, source: str
+) -> Records:
+    """Numbered records as columns."""
     keys = {"text": "text", "date": "date", "facet": "facet"} | (keys or {})
     lines, rows, unreadable = [], [], []
     for line, record in records:
         if not isinstance(record, dict | Mapping):
             cause = f"the record is of type {type(record).__name__}, and has no named fields"
             unreadable.append(BadRecord(source, line, cause, None, show(record)))
-        elif keys["text"] in record or fold(keys["text"]) in map(fold, record):
+        elif keys["text"] in record or normalised(keys["text"]) in map(normalised, record):
             lines.append(line)
             rows.append(record)
         elif record:
@@ -43,14 +47,14 @@ def mapping_batch(records: Iterable[tuple[int, object]], keys: dict[str, Any] | 
                 BadRecord(source, line, cause, "Name the text field with --text.", show(record))
             )
     columns = {role: _column(rows, key) for role, key in keys.items()}
-    return Batch(source, np.array(lines, np.int64), columns, rows, unreadable)
+    return Records(source, np.array(lines, np.int64), columns, rows, unreadable)
 
 
-def read_mappings(records: Iterable[object], options: ReadOptions, source: str) -> Iterator[Batch]:
+def read_mappings(records: Iterable[object], options: ReadOptions, source: str) -> Iterator[Records]:
     keys = None
     for group in _groups(records):
         keys = keys or find_keys((record for _, record in group[:SAMPLE_RECORDS]), options, source)
-        yield mapping_batch(group, keys, source)
+        yield mapping_records(group, keys, source)
 
 
 def _groups(records: Iterable[object]) -> Iterator[list[tuple[int, object]]]:
@@ -62,7 +66,7 @@ def _groups(records: Iterable[object]) -> Iterator[list[tuple[int, object]]]:
             record = dict(record)
             size += sum([len(value) for value in record.values() if isinstance(value, (str, bytes))])
         group.append((number, record))
-        if size >= BATCH_BYTES or len(group) == BATCH_ROWS:
+        if size >= CHUNK_BYTES or len(group) == CHUNK_ROWS:
             yield group
             group, size = [], 0
     if group:
@@ -70,7 +74,9 @@ def _groups(records: Iterable[object]) -> Iterator[list[tuple[int, object]]]:
 
 
 def _column(rows: list[Mapping[Any, Any]], key: object) -> list[Any]:
-    spellings = [other for other in set().union(*rows) if other != key and fold(other) == fold(key)]
+    spellings = [
+        other for other in set().union(*rows) if other != key and normalised(other) == normalised(key)
+    ]
     if not spellings:
         return [row.get(key, "") for row in rows]
     return [next((row[each] for each in (key, *spellings) if each in row), "") for row in rows]

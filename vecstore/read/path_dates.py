@@ -10,7 +10,7 @@ _DATE = re.compile(
     r"(?P<gap>[-_.]?)(?P<month>0[1-9]|1[0-2])(?P=gap)(?P<day>[0-3]\d)"
     r"(?:T(?P<hour>\d\d)(?:[-_:.]?(?P<minute>\d\d)(?:[-_:.]?(?P<second>\d\d))?)?(?P<utc>Z)?)?"
     r"|-(?P<only_month>0[1-9]|1[0-2])"
-    r"|[-_]?(?P<part>Q[1-4]|W\d\d)"
+    r"|[-_]?(?P<within>Q[1-4]|W\d\d)"
     r"|(?<=0)(?P<decade>s)(?![a-z])"
     r")?(?!\d)",
     re.IGNORECASE,
@@ -29,9 +29,9 @@ def dated_folders(folders: Sequence[str]) -> int:
 def path_date(folders: Sequence[str], stem: str, date_format: str | None) -> str | None:
     """The date as text for the date parser. None if the path has no date, or no single one."""
     if date_format:
-        parts = [*folders, stem]
+        names = [*folders, stem]
         spans = (
-            "/".join(parts[start:end]) for start in range(len(parts)) for end in range(len(parts), start, -1)
+            "/".join(names[start:end]) for start in range(len(names)) for end in range(len(names), start, -1)
         )
         prefixes = (stem[: gap.start()] for gap in reversed(list(re.finditer(r"[-_. ]", stem))))
         return next((text for text in (*spans, *prefixes) if readings(text, date_format)), None)
@@ -63,6 +63,6 @@ def _date_within(name: str) -> str | None:
 
 
 def _written(match: re.Match[str]) -> str:
-    day = "-".join(filter(None, match.group("year", "month", "only_month", "day", "part")))
+    day = "-".join(filter(None, match.group("year", "month", "only_month", "day", "within")))
     clock = ":".join(filter(None, match.group("hour", "minute", "second")))
     return f"{day}T{clock}{match['utc'] or ''}" if clock else day + (match["decade"] or "").lower()

@@ -14,9 +14,9 @@ from psycopg.rows import tuple_row
 from psycopg.types.string import TextLoader
 
 from vecstore.errors import AccessError, InputError, TransientError, translate
-from vecstore.read.batch import BATCH_BYTES, Batch, numbered
 from vecstore.read.columns import find_columns
 from vecstore.read.options import ReadOptions
+from vecstore.read.records import CHUNK_BYTES, Records, numbered
 from vecstore.read.rejects import QUERY
 
 # The size of a row is known only once it is here, so a fetch of long ones must still fit in memory.
@@ -29,18 +29,18 @@ class QueryRows:
     def __init__(self, statement: str, options: ReadOptions) -> None:
         self._statement, self._options = statement, options
         self._file = tempfile.TemporaryFile(prefix="vecstore-")  # noqa: SIM115
-        self._batches = 0
+        self._chunks = 0
 
     def fetch(self, connection: psycopg.Connection[Any]) -> None:
         """Run the query read-only, in a savepoint of the open transaction, and then undo that."""
         self._file.seek(0)
-        self._batches = 0
+        self._chunks = 0
         try:
             with connection.transaction(force_rollback=True):
                 connection.execute("SET LOCAL transaction_read_only = on; SET LOCAL DateStyle = ISO")
-                for batch in self._read(connection):
-                    pickle.dump(batch, self._file)
-                    self._batches += 1
+                for records in self._read(connection):
+                    pickle.dump(records, self._file)
+                    self._chunks += 1
         except psycopg.Error as failure:
             error = translate(failure)
             if isinstance(error, TransientError):
@@ -49,9 +49,9 @@ class QueryRows:
             hint = error.hint or "Pass one SELECT that only reads."
             raise kind(f"{QUERY}: {error.message}", hint, error.sqlstate) from failure
 
-    def __iter__(self) -> Iterator[Batch]:
+    def __iter__(self) -> Iterator[Records]:
         self._file.seek(0)
-        for _ in range(self._batches):
+        for _ in range(self._chunks):
             yield pickle.load(self._file)
 
     def __enter__(self) -> Self:
@@ -60,7 +60,7 @@ class QueryRows:
     def __exit__(self, *exception: object) -> None:
         self._file.close()
 
-    def _read(self, connection: psycopg.Connection[Any]) -> Iterator[Batch]:
+    def _read(self, connection: psycopg.Connection[Any]) -> Iterator[Records]:
         # A cursor is declared by the extended protocol, which refuses a second statement.
         with psycopg.ServerCursor(connection, "vecstore_query", row_factory=tuple_row) as cursor:
             # Python has no date for infinity or BC: as text, such a date is one bad record.
@@ -72,10 +72,10 @@ class QueryRows:
             line, wanted = 1, 1
             while rows := cursor.fetchmany(wanted):
                 columns = {role: [row[position] for row in rows] for role, position in positions.items()}
-                yield Batch(QUERY, numbered(line, len(rows)), columns)
+                yield Records(QUERY, numbered(line, len(rows)), columns)
                 line += len(rows)
                 size = sum(len(text) for text in columns["text"] if isinstance(text, str | bytes))
-                wanted = max(1, min(4 * wanted, _FETCH_ROWS, len(rows) * BATCH_BYTES // (size + 1)))
+                wanted = max(1, min(4 * wanted, _FETCH_ROWS, len(rows) * CHUNK_BYTES // (size + 1)))
 
 
 class _InUtc(Loader):

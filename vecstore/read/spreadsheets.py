@@ -8,12 +8,12 @@ from typing import Any, BinaryIO
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from vecstore.errors import InputError
-from vecstore.read.batch import BATCH_ROWS, Batch, numbered
 from vecstore.read.columns import HEADER_ROWS, find_columns, is_header
 from vecstore.read.options import ReadOptions
+from vecstore.read.records import CHUNK_ROWS, Records, numbered
 
 
-def read_workbook(file: BinaryIO, options: ReadOptions, source: str) -> Iterator[Batch]:
+def read_workbook(file: BinaryIO, options: ReadOptions, source: str) -> Iterator[Records]:
     """Every visible sheet that has the text and date columns."""
     found = False
     other_rows: list[list[Any]] = []
@@ -27,12 +27,12 @@ def read_workbook(file: BinaryIO, options: ReadOptions, source: str) -> Iterator
         found = True
         positions = find_columns(rows[header_line - 1], options, name)
         _restore_midnights(rows, positions["date"])
-        for start in range(header_line, len(rows), BATCH_ROWS):
-            some = rows[start : start + BATCH_ROWS]
+        for start in range(header_line, len(rows), CHUNK_ROWS):
+            some = rows[start : start + CHUNK_ROWS]
             columns = {role: [row[position] for row in some] for role, position in positions.items()}
-            yield Batch(name, numbered(start + 1, len(some)), columns, some)
+            yield Records(name, numbered(start + 1, len(some)), columns, some)
     if other_rows and not found:
-        # Raises, listing the cells of the likeliest header.
+        # Raises, listing the names of the likeliest header.
         find_columns(max(other_rows, key=lambda row: sum(map(bool, row))), options, source)
 
 
@@ -41,8 +41,8 @@ def _sheets(file: BinaryIO, source: str) -> Iterator[tuple[str, list[list[Any]]]
         workbook = CalamineWorkbook.from_filelike(file)
         for sheet in workbook.sheets_metadata:
             if sheet.visible == SheetVisibleEnum.Visible:
-                cells = workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)
-                yield sheet.name, cells.to_python(skip_empty_area=False)
+                grid = workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)
+                yield sheet.name, grid.to_python(skip_empty_area=False)
     except CalamineError as error:
         raise InputError(
             f"{source}: not a readable workbook ({error})", "Save it again, or as CSV."

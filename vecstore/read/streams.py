@@ -17,7 +17,7 @@ import pyarrow as pa
 from vecstore import limits
 from vecstore.errors import ArgumentError, InputError
 from vecstore.read import arrays
-from vecstore.read.batch import BATCH_BYTES
+from vecstore.read.records import CHUNK_BYTES
 
 STANDARD_INPUT = "standard input"
 ENCODING_HINT = "Name the file's encoding, such as --encoding cp1252 or --encoding utf-16."
@@ -64,7 +64,7 @@ def file_chunks(path: Path | None, name: str, start: int = 0, stop: int = sys.ma
     with opened(path, name) as file:
         if start:
             file.seek(start)
-        while chunk := file.read(min(BATCH_BYTES, stop - start)):
+        while chunk := file.read(min(CHUNK_BYTES, stop - start)):
             start += len(chunk)
             yield chunk
 

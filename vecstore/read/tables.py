@@ -7,22 +7,22 @@ import pyarrow as pa
 
 from vecstore.errors import InputError
 from vecstore.read import arrays
-from vecstore.read.batch import BATCH_BYTES, BATCH_ROWS, Batch, numbered
 from vecstore.read.columns import FIELD, find_columns
 from vecstore.read.options import ReadOptions
+from vecstore.read.records import CHUNK_BYTES, CHUNK_ROWS, Records, numbered
 
 
-def read_arrow(table: Any, options: ReadOptions, source: str) -> Iterator[Batch]:
+def read_arrow(table: Any, options: ReadOptions, source: str) -> Iterator[Records]:
     """Anything that exports an Arrow stream."""
     try:
         reader = pa.RecordBatchReader.from_stream(table)
     except pa.ArrowInvalid as error:
         raise InputError(f"{source}: not a table ({error})", "Pass a text and a date column.") from error
     if reader.schema.names:
-        yield from _batches(reader, find_columns(reader.schema.names, options, source), source, 1)
+        yield from _records(reader, find_columns(reader.schema.names, options, source), source, 1)
 
 
-def read_pandas(frame: Any, options: ReadOptions, source: str) -> Iterator[Batch]:
+def read_pandas(frame: Any, options: ReadOptions, source: str) -> Iterator[Records]:
     """By way of Python values, since Arrow refuses a column of mixed types."""
     if not len(frame):
         return
@@ -30,25 +30,25 @@ def read_pandas(frame: Any, options: ReadOptions, source: str) -> Iterator[Batch
         frame = frame.reset_index(levels)
     positions = find_columns(frame.columns, options, source)
     sample = frame.iloc[:: len(frame) // 100 + 1, positions["text"]]
-    step = _rows_per_batch(len(sample), sum(len(str(text)) for text in sample))
+    step = _rows_per_chunk(len(sample), sum(len(str(text)) for text in sample))
     for start in range(0, len(frame), step):
         rows = frame.iloc[start : start + step]
         columns = {role: rows.iloc[:, position].tolist() for role, position in positions.items()}
-        yield Batch(source, numbered(start + 1, len(rows)), columns)
+        yield Records(source, numbered(start + 1, len(rows)), columns)
 
 
 def open_parquet(file: Any, source: str) -> Any:
     import pyarrow.parquet
 
     try:
-        return pyarrow.parquet.ParquetFile(file, buffer_size=BATCH_BYTES, pre_buffer=False)
+        return pyarrow.parquet.ParquetFile(file, buffer_size=CHUNK_BYTES, pre_buffer=False)
     except pa.ArrowInvalid as error:
         raise InputError(f"{source}: not a whole Parquet file ({error})") from error
 
 
 def read_parquet(
     file: Any, options: ReadOptions, source: str, groups: range | None = None
-) -> Iterator[Batch]:
+) -> Iterator[Records]:
     parquet = open_parquet(file, source)
     header = parquet.schema_arrow.names
     names = {role: header[position] for role, position in find_columns(header, options, source).items()}
@@ -56,40 +56,40 @@ def read_parquet(
     for index in range(parquet.num_row_groups):
         group = parquet.metadata.row_group(index)
         if groups is None or index in groups:
-            step = _rows_per_batch(group.num_rows, group.total_byte_size)
-            batches = parquet.iter_batches(step, [index], list(set(names.values())), use_threads=False)
+            step = _rows_per_chunk(group.num_rows, group.total_byte_size)
+            tables = parquet.iter_batches(step, [index], list(set(names.values())), use_threads=False)
             try:
-                yield from _batches(batches, names, source, line)
+                yield from _records(tables, names, source, line)
             except pa.ArrowException as error:
                 raise InputError(f"{source}: the Parquet file is damaged ({error})") from error
         line += group.num_rows
 
 
-def _rows_per_batch(rows: int, size: int) -> int:
-    return max(1, min(BATCH_ROWS, rows * BATCH_BYTES // max(size, 1)))
+def _rows_per_chunk(rows: int, size: int) -> int:
+    return max(1, min(CHUNK_ROWS, rows * CHUNK_BYTES // max(size, 1)))
 
 
-def _batches(
-    batches: Iterable[pa.RecordBatch], keys: dict[str, Any], source: str, line: int
-) -> Iterator[Batch]:
-    for batch in batches:
-        text = batch.column(keys["text"])
+def _records(
+    tables: Iterable[pa.RecordBatch], keys: dict[str, Any], source: str, line: int
+) -> Iterator[Records]:
+    for table in tables:
+        text = table.column(keys["text"])
         # Not every version of Arrow can measure a slice of polars' string views.
         size = text.get_total_buffer_size() if text.type == pa.string_view() else text.nbytes
-        step = _rows_per_batch(len(batch), size)
-        for start in range(0, len(batch), step):
-            rows = batch.slice(start, step)
+        step = _rows_per_chunk(len(table), size)
+        for start in range(0, len(table), step):
+            rows = table.slice(start, step)
             try:
-                columns = {role: _cells(rows.column(key), role) for role, key in keys.items()}
+                columns = {role: _values(rows.column(key), role) for role, key in keys.items()}
             except OverflowError as error:
                 raise InputError(
                     f"{source}: a date from row {line} on is outside the years 1 to 9999"
                 ) from error
-            yield Batch(source, numbered(line, len(rows)), columns)
+            yield Records(source, numbered(line, len(rows)), columns)
             line += len(rows)
 
 
-def _cells(column: pa.Array, role: str) -> Any:
+def _values(column: pa.Array, role: str) -> Any:
     """Valid strings stay in Arrow. Other values take the same path as Python's."""
     if pa.types.is_integer(column.type) and not role.startswith(FIELD):
         column = column.cast(pa.large_string())

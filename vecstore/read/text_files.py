@@ -7,11 +7,11 @@ import numpy as np
 from vecstore import limits
 from vecstore.errors import InputError
 from vecstore.read import arrays
-from vecstore.read.batch import BATCH_BYTES, BATCH_ROWS, Batch
 from vecstore.read.columns import is_required, missing_hint
 from vecstore.read.files import File
 from vecstore.read.options import ReadOptions
 from vecstore.read.path_dates import path_date
+from vecstore.read.records import CHUNK_BYTES, CHUNK_ROWS, Records
 from vecstore.read.rejects import BadRecord
 from vecstore.read.streams import Block, file_chunks, line_blocks, utf8_chunks
 
@@ -21,7 +21,7 @@ _NO_DATE_HINT = (
 )
 
 
-def read_lines(blocks: Iterable[Block], file: File, options: ReadOptions, epoch: str) -> Iterator[Batch]:
+def read_lines(blocks: Iterable[Block], file: File, options: ReadOptions, epoch: str) -> Iterator[Records]:
     date = _date(file, options, epoch)
     if date is None:
         raise InputError(f"{file.name}: {_NO_DATE}", _NO_DATE_HINT)
@@ -29,11 +29,11 @@ def read_lines(blocks: Iterable[Block], file: File, options: ReadOptions, epoch:
         lines = block.data.decode().split("\n")
         filled = [row for row, line in enumerate(lines) if line and not line.isspace()]
         columns = {"text": [lines[row] for row in filled], "date": [date] * len(filled)}
-        yield Batch(file.name, np.array(filled, np.int64) + block.first_line, columns)
+        yield Records(file.name, np.array(filled, np.int64) + block.first_line, columns)
 
 
-def read_text_files(files: Iterable[File], options: ReadOptions, epoch: str) -> Iterator[Batch]:
-    """Many files to a batch, since most are small."""
+def read_text_files(files: Iterable[File], options: ReadOptions, epoch: str) -> Iterator[Records]:
+    """Many files at a time, since most are small."""
     documents: list[tuple[File, str, bytes]] = []
     unreadable: list[BadRecord] = []
     size = 0
@@ -48,15 +48,15 @@ def read_text_files(files: Iterable[File], options: ReadOptions, epoch: str) -> 
         else:
             documents.append((file, date, text))
             size += len(text)
-        if size >= BATCH_BYTES or len(documents) == BATCH_ROWS or unreadable:
-            yield _batch(documents, unreadable, options)
+        if size >= CHUNK_BYTES or len(documents) == CHUNK_ROWS or unreadable:
+            yield _records(documents, unreadable, options)
             documents, unreadable, size = [], [], 0
-    yield _batch(documents, unreadable, options)
+    yield _records(documents, unreadable, options)
 
 
-def _batch(
+def _records(
     documents: list[tuple[File, str, bytes]], unreadable: list[BadRecord], options: ReadOptions
-) -> Batch:
+) -> Records:
     columns = {
         "text": arrays.from_bytes([text for _, _, text in documents]),
         "date": [date for _, date, _ in documents],
@@ -64,7 +64,7 @@ def _batch(
     if not options.no_id:
         columns["id"] = [file.id for file, _, _ in documents]
     names = [file.name for file, _, _ in documents]
-    return Batch(names, np.ones(len(documents), np.int64), columns, None, unreadable)
+    return Records(names, np.ones(len(documents), np.int64), columns, None, unreadable)
 
 
 def _text(file: File, options: ReadOptions) -> bytes | None:

@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 
 from vecstore.read.rejects import BadRecord
 
-# Readers work in pieces small enough to stay in the processor's cache.
-BATCH_BYTES = 2 << 20
-BATCH_ROWS = 20_000
+# Readers work in chunks small enough to stay in the processor's cache.
+CHUNK_BYTES = 2 << 20
+CHUNK_ROWS = 20_000
 
 
 @dataclass
-class Batch:
+class Records:
     source: str | list[str]  # one name, or one for each record
     lines: NDArray[np.int64]
     columns: dict[str, Any]  # by role; each a list or an Arrow array

@@ -1,4 +1,4 @@
-"""Input cut into parts that separate workers can read."""
+"""Input cut into shards that separate workers can read."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Any, TypeGuard
 
 from vecstore.errors import ArgumentError, InputError
-from vecstore.read.batch import Batch
 from vecstore.read.columns import find_columns
 from vecstore.read.files import File, Paths, find_files
 from vecstore.read.json_files import json_keys, read_json_lines
 from vecstore.read.options import ReadOptions
+from vecstore.read.records import Records
 from vecstore.read.streams import (
     DECOMPRESSORS,
     count_lines,
@@ -26,7 +26,7 @@ _TYPICAL_COMPRESSION = 4
 
 
 @dataclass(frozen=True)
-class Part:
+class Shard:
     """Whole files, or a span of one: bytes of JSON Lines, or row groups of Parquet."""
 
     files: tuple[File, ...]
@@ -36,12 +36,12 @@ class Part:
     keys: dict[str, str] | None = None
 
 
-def split_parts(paths: Paths, options: ReadOptions, part_bytes: int = 64 << 20) -> list[Part]:
-    """Parts that together give the documents of `paths`, in order.
+def split_shards(paths: Paths, options: ReadOptions, shard_bytes: int = 64 << 20) -> list[Shard]:
+    """Shards that together give the documents of `paths`, in order.
 
     A file without ids stays whole, because its repeats are numbered from its start.
     """
-    parts: list[Part] = []
+    shards: list[Shard] = []
     small: list[File] = []
     small_size = 0
     for file in find_files(paths, options):
@@ -50,33 +50,33 @@ def split_parts(paths: Paths, options: ReadOptions, part_bytes: int = 64 << 20) 
                 f"workers cannot read {file.name}", "Save it to a file that they all can reach."
             )
         size = _size(file)
-        if small and small_size + size > part_bytes:
-            parts.append(Part(tuple(small), small_size))
+        if small and small_size + size > shard_bytes:
+            shards.append(Shard(tuple(small), small_size))
             small, small_size = [], 0
-        if size > part_bytes and (spans := list(_spans(file, options, part_bytes))):
-            parts += spans
+        if size > shard_bytes and (spans := list(_spans(file, options, shard_bytes))):
+            shards += spans
         else:
             small.append(file)
             small_size += size
-    return [*parts, Part(tuple(small), small_size)] if small else parts
+    return [*shards, Shard(tuple(small), small_size)] if small else shards
 
 
-def read_span(part: Part, span: range, options: ReadOptions) -> Iterator[Batch]:
-    (file,) = part.files
+def read_span(shard: Shard, span: range, options: ReadOptions) -> Iterator[Records]:
+    (file,) = shard.files
     if file.format == "parquet":
         with opened(file.path, file.name) as stream:
             yield from read_parquet(stream, options, file.name, span)
     else:
         chunks = file_chunks(file.path, file.name, span.start, span.stop)
         blocks = line_blocks(
-            chunks if span.start else utf8_chunks(chunks, file.name, None), file.name, part.first_line
+            chunks if span.start else utf8_chunks(chunks, file.name, None), file.name, shard.first_line
         )
-        yield from read_json_lines(blocks, options, file.name, part.keys)
+        yield from read_json_lines(blocks, options, file.name, shard.keys)
 
 
 def total_bytes(source: Any) -> int | None:
     """Roughly how much there is to read, or None if that is unknown."""
-    if isinstance(source, Part):
+    if isinstance(source, Shard):
         return source.size
     if not is_paths(source):
         return getattr(source, "nbytes", None)
@@ -101,16 +101,16 @@ def _is_compressed(file: File) -> bool:
     return file.path is not None and file.path.suffix.lower() in DECOMPRESSORS
 
 
-def _spans(file: File, options: ReadOptions, part_bytes: int) -> Iterator[Part]:
+def _spans(file: File, options: ReadOptions, shard_bytes: int) -> Iterator[Shard]:
     if _is_compressed(file):
         return
     if file.format == "parquet":
-        yield from _row_groups(file, options, part_bytes)
+        yield from _row_groups(file, options, shard_bytes)
     elif file.format == "jsonl" and not options.encoding:
-        yield from _byte_ranges(file, options, part_bytes)
+        yield from _byte_ranges(file, options, shard_bytes)
 
 
-def _row_groups(file: File, options: ReadOptions, part_bytes: int) -> Iterator[Part]:
+def _row_groups(file: File, options: ReadOptions, shard_bytes: int) -> Iterator[Shard]:
     with opened(file.path, file.name) as stream:
         parquet = open_parquet(stream, file.name)
         if "id" not in find_columns(parquet.schema_arrow.names, options, file.name):
@@ -118,12 +118,12 @@ def _row_groups(file: File, options: ReadOptions, part_bytes: int) -> Iterator[P
         start = size = 0
         for stop in range(1, parquet.num_row_groups + 1):
             size += parquet.metadata.row_group(stop - 1).total_byte_size
-            if size >= part_bytes or stop == parquet.num_row_groups:
-                yield Part((file,), size, range(start, stop))
+            if size >= shard_bytes or stop == parquet.num_row_groups:
+                yield Shard((file,), size, range(start, stop))
                 start, size = stop, 0
 
 
-def _byte_ranges(file: File, options: ReadOptions, part_bytes: int) -> Iterator[Part]:
+def _byte_ranges(file: File, options: ReadOptions, shard_bytes: int) -> Iterator[Shard]:
     """Passes over the file once, to count the lines before each range."""
     first = next(
         line_blocks(utf8_chunks(file_chunks(file.path, file.name), file.name, None), file.name), None
@@ -134,7 +134,7 @@ def _byte_ranges(file: File, options: ReadOptions, part_bytes: int) -> Iterator[
         return
     with opened(file.path, file.name) as stream:
         start, line = 0, 1
-        while data := stream.read(part_bytes) + stream.readline():
-            yield Part((file,), len(data), range(start, start + len(data)), line, keys)
+        while data := stream.read(shard_bytes) + stream.readline():
+            yield Shard((file,), len(data), range(start, start + len(data)), line, keys)
             start += len(data)
             line += count_lines(unix_lines(data))

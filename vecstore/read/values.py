@@ -16,29 +16,29 @@ from vecstore.read import arrays
 Faults = dict[int, tuple[str, str | None]]
 
 
-def cell_text(cell: object) -> str:
+def value_text(value: object) -> str:
     """Raises ValueError with the words that follow "the id" or "the text"."""
-    if isinstance(cell, str):
-        return cell
-    if isinstance(cell, bytes | bytearray | memoryview):
-        return bytes(cell).decode()
-    if isinstance(cell, Collection):
-        raise ValueError(f"is a {type(cell).__name__}, not a single value")
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bytes | bytearray | memoryview):
+        return bytes(value).decode()
+    if isinstance(value, Collection):
+        raise ValueError(f"is a {type(value).__name__}, not a single value")
     # NaN and NaT differ from themselves; pandas' NA cannot even be compared.
-    if cell is None or type(cell).__name__ == "NAType" or cell != cell:
+    if value is None or type(value).__name__ == "NAType" or value != value:
         return ""
-    if isinstance(cell, date):
-        return cell.isoformat()
-    if isinstance(cell, float | np.floating | Decimal) and abs(float(cell)) < 1e28 and cell == int(cell):
-        if abs(int(cell)) > 2**53 and not isinstance(cell, Decimal):
-            raise ValueError(f"is the floating-point number {cell}, which has lost digits")
-        return str(int(cell))
-    return str(cell)
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, float | np.floating | Decimal) and abs(float(value)) < 1e28 and value == int(value):
+        if abs(int(value)) > 2**53 and not isinstance(value, Decimal):
+            raise ValueError(f"is the floating-point number {value}, which has lost digits")
+        return str(int(value))
+    return str(value)
 
 
-def to_strings(cells: Any, role: str, faults: Faults) -> pa.Array:
-    """Texts have LF line ends and other cells are stripped. A missing cell is empty."""
-    strings = cells if isinstance(cells, pa.Array) else _from_list(cells, role, faults)
+def to_strings(values: Any, role: str, faults: Faults) -> pa.Array:
+    """Texts have LF line ends and other values are stripped. A missing value is empty."""
+    strings = values if isinstance(values, pa.Array) else _from_list(values, role, faults)
     if role != "text":
         strings = pc.utf8_trim_whitespace(strings)
     elif arrays.holds_byte(strings, b"\r"):
@@ -59,17 +59,17 @@ def to_strings(cells: Any, role: str, faults: Faults) -> pa.Array:
     return strings
 
 
-def _from_list(cells: list[Any], role: str, faults: Faults) -> pa.Array:
+def _from_list(values: list[Any], role: str, faults: Faults) -> pa.Array:
     try:
-        return arrays.from_strings(cells)
+        return arrays.from_strings(values)
     except (TypeError, UnicodeEncodeError):
         pass
-    if set(map(type, cells)) == {int}:
-        return arrays.from_strings(list(map(str, cells)))
+    if set(map(type, values)) == {int}:
+        return arrays.from_strings(list(map(str, values)))
     encoded = []
-    for row, cell in enumerate(cells):
+    for row, value in enumerate(values):
         try:
-            encoded.append(cell_text(cell).encode())
+            encoded.append(value_text(value).encode())
         except ValueError as error:
             cause = "is not valid Unicode" if isinstance(error, UnicodeError) else error
             faults.setdefault(row, (f"the {role} {cause}", None))
