@@ -14,6 +14,7 @@ from vecstore.cli.db import db as db_command
 from vecstore.db.connection import check_schema, open_connection
 from vecstore.errors import AccessError, ArgumentError
 from vecstore.migrate import grant, upgrade
+from vecstore.schema import access
 
 ATTEMPTS = {
     "query": "SELECT count(corpus) FROM vecstore.documents",
@@ -56,6 +57,47 @@ def test_each_level_replaces_the_last(url, role):
         assert allowed(make_conninfo(url, user=role)) == ALLOWED[level]
     upgrade(url)
     assert allowed(make_conninfo(url, user=role)) == ALLOWED["read"]
+
+
+def test_every_table_view_and_column_is_on_one_list(db):
+    columns = db.execute(
+        "SELECT table_name, column_name, table_type FROM information_schema.columns"
+        " JOIN information_schema.tables USING (table_schema, table_name) WHERE table_schema = 'vecstore'"
+    )
+
+    def times_listed(name, column, kind):
+        listed = f"{access.READABLE.get(name, '')} {access.TEXT.get(name, '')}".split()
+        return listed.count(column) + (kind == "VIEW" and access.WHOLE_VIEW in listed)
+
+    assert [row[:2] for row in columns if times_listed(*row) != 1] == [], "see vecstore/schema/access.py"
+
+
+@pytest.mark.parametrize("level", ALLOWED)
+def test_what_is_added_later_is_closed_until_it_is_listed(db, url, role, level, monkeypatch):
+    def readable():
+        return [
+            db.execute("SELECT has_column_privilege(%s, %s, 'note', 'SELECT')", [role, table]).fetchone()[0]
+            for table in ["vecstore._notes", "vecstore._corpora"]
+        ]
+
+    grant(db, role, level)
+    db.execute("CREATE TABLE vecstore._notes (note text); ALTER TABLE vecstore._corpora ADD note text")
+    assert not readable()[0]
+    upgrade(url)
+    assert readable() == [False, False]
+    monkeypatch.setitem(access.READABLE, "_notes", "note")
+    monkeypatch.setitem(access.TEXT, "_corpora", "note")
+    upgrade(url)
+    assert readable() == [True, level != "read"]
+    assert allowed(make_conninfo(url, user=role)) == ALLOWED[level]
+
+
+def test_an_upgrade_gives_nothing_to_a_role_without_a_level(db, url, role):
+    by_hand = sql.SQL("GRANT SELECT ON vecstore._definitions, vecstore.terms TO {}")
+    db.execute(by_hand.format(sql.Identifier(role)))
+    upgrade(url)
+    held = db.execute("SELECT table_name FROM information_schema.table_privileges WHERE grantee = %s", [role])
+    assert sorted(held) == [("_definitions",), ("terms",)]
 
 
 def test_a_role_without_a_grant_is_told_so_and_keeps_its_transaction(url, role):

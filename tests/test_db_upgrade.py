@@ -1,8 +1,9 @@
 """Upgrades. Most tests ship a small schema of their own, so that they can change it between releases."""
 
+import logging
 import re
-import shutil
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
@@ -14,11 +15,11 @@ from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
+from vecstore.db import version as schema
 from vecstore.db.connection import open_connection
 from vecstore.embedded.programs import find_program
-from vecstore.errors import AccessError, DatabaseError, SchemaError, UnsupportedError
+from vecstore.errors import AccessError, DatabaseError, SchemaError, TransientError, UnsupportedError
 from vecstore.migrate import grant, include_name, include_object, upgrade, upgrade_script
-from vecstore.schema import version as schema
 
 TABLE = "CREATE TABLE vecstore._documents (id integer, text text DEFAULT '100%', v vector)"
 FIRST = """
@@ -29,16 +30,20 @@ FIRST = """
     CREATE OR REPLACE FUNCTION vecstore.twice(x integer) RETURNS integer LANGUAGE sql AS 'SELECT 2 * x';
     CREATE OR REPLACE FUNCTION vecstore.kept(v vector) RETURNS text LANGUAGE sql AS $$ SELECT '1%' $$;
     CREATE OR REPLACE FUNCTION vecstore.gone() RETURNS integer LANGUAGE sql AS 'SELECT 1';
+    CREATE OR REPLACE FUNCTION vecstore.near(word text) RETURNS TABLE (term text, count bigint)
+        LANGUAGE sql AS 'SELECT word, 7';
 """
 SECOND = """
     CREATE OR REPLACE VIEW vecstore.documents AS SELECT text, id FROM vecstore._documents;
     CREATE OR REPLACE VIEW vecstore.ids AS SELECT id FROM vecstore.documents;
-    CREATE OR REPLACE VIEW vecstore.added AS SELECT 1 AS one;
+    CREATE OR REPLACE VIEW vecstore.terms AS SELECT 1 AS one;
     CREATE OR REPLACE FUNCTION vecstore.listed() RETURNS SETOF vecstore.ids
         LANGUAGE sql AS 'TABLE vecstore.ids';
     CREATE OR REPLACE FUNCTION vecstore.twice(x integer, y integer DEFAULT 0) RETURNS bigint
         LANGUAGE sql AS 'SELECT 2 * x + y';
     CREATE OR REPLACE FUNCTION vecstore.kept(v vector) RETURNS text LANGUAGE sql AS $$ SELECT '2%' $$;
+    CREATE OR REPLACE FUNCTION vecstore.near(word text, missing text DEFAULT '')
+        RETURNS TABLE (term text, count bigint, score bigint) LANGUAGE sql AS 'SELECT word, 7, 99';
 """
 
 
@@ -59,7 +64,7 @@ def blank(vecstore_server):
 def ship(vecstore_server, tmp_path, monkeypatch):
     """`ship(sql, *revisions)` stands in for installing a release."""
     source = tmp_path / "100% source"
-    shutil.copytree(schema.SOURCE / "migrations", source / "migrations", ignore=shutil.ignore_patterns("0*"))
+    (source / "migrations" / "versions").mkdir(parents=True)
     (source / "sql").mkdir()
     monkeypatch.setattr(schema, "SOURCE", source)
 
@@ -87,8 +92,8 @@ def execute(url, statement):
         return cursor.fetchall() if cursor.description else None
 
 
-def dump(url):
-    text = subprocess.check_output([find_program("pg_dump"), "--schema=vecstore", url], text=True)
+def dump(url, schemas="vecstore"):
+    text = subprocess.check_output([find_program("pg_dump"), f"--schema={schemas}", url], text=True)
     return re.sub(r"\\(un)?restrict .*", "", text)
 
 
@@ -134,7 +139,7 @@ def test_upgraded_by_an_administrator_equals_fresh(blank, ship, vecstore_server,
     open_connection(upgraded).close()
 
 
-@pytest.mark.parametrize("revisions", [[], ["DROP FUNCTION vecstore.listed; DROP VIEW vecstore.ids"]])
+@pytest.mark.parametrize("revisions", [[], ["ALTER TABLE vecstore._documents ALTER id TYPE integer"]])
 def test_grants_and_users_objects_survive(blank, ship, vecstore_server, revisions):
     url, role = blank(), f"survivor_{len(revisions)}"
     ship(FIRST)
@@ -155,30 +160,173 @@ def test_grants_and_users_objects_survive(blank, ship, vecstore_server, revision
         (False, True)
     ]
     reader = f"{url}&user={role}"
-    query = "SELECT vecstore.twice(one), (SELECT count(id) FROM vecstore.documents) FROM vecstore.added"
+    query = "SELECT vecstore.twice(one), (SELECT count(id) FROM vecstore.documents) FROM vecstore.terms"
     assert execute(reader, query) == [(2, 0)]
     with pytest.raises(psycopg.errors.InsufficientPrivilege):
         execute(reader, "SELECT text FROM vecstore.documents")
 
 
-@pytest.mark.parametrize(
-    "dependent",
-    [
-        "CREATE VIEW mine AS SELECT vecstore.twice(1)",
-        "CREATE MATERIALIZED VIEW mine AS TABLE vecstore.ids",
-        "CREATE TABLE mine (x integer DEFAULT vecstore.gone())",
-    ],
-)
-def test_a_users_dependent_object_stops_the_upgrade_and_is_named(blank, ship, dependent):
+@pytest.fixture
+def first(blank, ship):
+    """A database of the first release."""
     url = blank()
     ship(FIRST)
     upgrade(url)
-    execute(url, dependent)
-    before = dump(url)
-    ship(SECOND, "CREATE TABLE vecstore._more ()")
-    with pytest.raises(SchemaError, match=r"needed by .*public\.mine"):
-        upgrade(url)
-    assert dump(url) == before
+    return url
+
+
+ALTERED = "ALTER TABLE vecstore._documents DROP v, ALTER id TYPE integer, ADD codes text"
+USERS_VIEWS = """
+    CREATE SCHEMA "Odd 100%" AUTHORIZATION {role};
+    SET ROLE {role};
+    SET search_path = "Odd 100%";
+    CREATE VIEW ids WITH (security_barrier, check_option = local) AS TABLE vecstore.ids;
+    CREATE VIEW doubled AS SELECT count AS seven FROM vecstore.near('a');
+    CREATE MATERIALIZED VIEW filled WITH (fillfactor = 70) AS
+        SELECT seven, (SELECT count(*) FROM ids) FROM doubled;
+    CREATE MATERIALIZED VIEW empty AS TABLE filled WITH NO DATA;
+    CREATE VIEW early AS SELECT 7::bigint AS seven;
+    CREATE VIEW late AS SELECT seven FROM filled;
+    CREATE OR REPLACE VIEW early AS TABLE late;
+    CREATE UNIQUE INDEX by_seven ON filled (seven);
+    CLUSTER filled USING by_seven;
+    CREATE STATISTICS together ON seven, count FROM filled;
+    CREATE FUNCTION ignored() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
+    CREATE TRIGGER ignore INSTEAD OF INSERT ON doubled FOR EACH ROW EXECUTE FUNCTION ignored();
+    CREATE RULE keep AS ON DELETE TO doubled DO INSTEAD NOTHING;
+    ALTER VIEW ids ALTER id SET DEFAULT 1;
+    COMMENT ON MATERIALIZED VIEW filled IS 'it''s 100%';
+    COMMENT ON COLUMN ids.id IS 'a column';
+    COMMENT ON INDEX by_seven IS 'an index';
+    COMMENT ON TRIGGER ignore ON doubled IS 'a trigger';
+    COMMENT ON RULE keep ON doubled IS 'a rule';
+    COMMENT ON STATISTICS together IS 'statistics';
+    GRANT SELECT (seven) ON filled TO PUBLIC;
+    GRANT SELECT ON ids TO store_owner WITH GRANT OPTION;
+    REVOKE DELETE ON late FROM {role};
+    RESET ROLE;
+    ALTER DEFAULT PRIVILEGES GRANT INSERT ON TABLES TO PUBLIC;
+"""
+
+
+@pytest.mark.parametrize(("route", "revisions"), [("py", []), ("py", [ALTERED]), ("psql", [ALTERED])])
+def test_users_views_come_back_as_they_were(first, ship, vecstore_server, route, revisions):
+    admin, role = vecstore_server.admin_url(first), f"analyst_{route}_{len(revisions)}"
+    execute(admin, f"CREATE ROLE {role}; GRANT USAGE ON SCHEMA vecstore TO {role}")
+    execute(admin, f"GRANT SELECT ON vecstore.ids TO {role}; " + USERS_VIEWS.format(role=role))
+    before = dump(admin, '"Odd 100%"')
+    ship(SECOND, *revisions)
+    with pytest.raises(AccessError, match=rf'recreate .*view "Odd 100%"\.\w+, .*\n.*GRANT {role} TO'):
+        upgrade(first)
+    upgrade(admin) if route == "py" else run_script(admin).check_returncode()
+    assert dump(admin, '"Odd 100%"').replace(", _new_score", "") == before
+    assert execute(admin, 'TABLE "Odd 100%".early') == [(7,)]
+    populated = execute(admin, "SELECT matviewname FROM pg_matviews WHERE ispopulated")
+    assert populated == [("filled",)]
+
+
+def test_users_views_keep_their_columns_when_a_function_gains_one(first, ship):
+    queries = [
+        "SELECT * FROM vecstore.near('a')",
+        "SELECT * FROM vecstore.near('a') AS n (word, score)",
+        'SELECT * FROM vecstore.near(lower($$) x(a, b)\'$$)) WITH ORDINALITY AS "n (1" ("a, ""b")',
+        "SELECT * FROM vecstore.near((SELECT max(ordinality)::text FROM vecstore.near('a') WITH ORDINALITY))",
+        "SELECT * FROM vecstore.near('a') NATURAL JOIN (VALUES ('a', 5)) AS mine (term, score)",
+        "SELECT (vecstore.near('a')).*, 'vecstore.near() x(a, b)' AS quoted",
+        "SELECT count(*) FROM vecstore._documents WHERE id > 0",
+    ]
+
+    def answers():
+        with psycopg.connect(first) as connection:
+            cursors = [connection.execute(f"TABLE mine_{number}") for number in range(len(queries))]
+            return [([column.name for column in cursor.description], cursor.fetchall()) for cursor in cursors]
+
+    execute(first, ";".join(f"CREATE VIEW mine_{number} AS {query}" for number, query in enumerate(queries)))
+    before = answers()
+    ship(SECOND, ALTERED)
+    upgrade(first)
+    assert answers() == before
+
+
+@pytest.mark.parametrize(
+    "dependent",
+    [
+        "CREATE TABLE mine (x integer DEFAULT vecstore.gone())",
+        "CREATE VIEW mine AS SELECT vecstore.gone()",
+        "CREATE VIEW mine AS SELECT v FROM vecstore._documents",
+        "CREATE VIEW mine AS SELECT * FROM ROWS FROM (vecstore.near('a'), generate_series(1::bigint, 2))",
+        "CREATE VIEW between_us AS TABLE vecstore.ids; CREATE TABLE mine (rows between_us[])",
+        "CREATE MATERIALIZED VIEW mine AS SELECT 1 / length(replace(vecstore.kept('[1]'), '2%', ''))"
+        " FROM vecstore.near('a')",
+        "CREATE FUNCTION mine() RETURNS integer RETURN (SELECT count(v) FROM vecstore._documents)",
+    ],
+)
+def test_what_cannot_be_recreated_is_named_and_nothing_changes(first, ship, dependent):
+    execute(first, dependent)
+    before = dump(first, "vecstore|public")
+    ship(SECOND, ALTERED)
+    with pytest.raises(SchemaError, match=r"(?s)public\.mine.*Nothing was changed"):
+        upgrade(first)
+    assert dump(first, "vecstore|public") == before
+
+
+def test_a_revision_reports_progress_and_leaves_alone_what_does_not_change(first, ship, caplog):
+    execute(first, "CREATE TABLE mine (x text DEFAULT vecstore.kept('[1]'))")
+    ship(SECOND, "DO $$ BEGIN RAISE NOTICE 'half way'; END $$")
+    with caplog.at_level(logging.INFO, "vecstore"):
+        upgrade(first)
+    assert caplog.messages == ["half way"]
+    assert execute(first, "INSERT INTO mine DEFAULT VALUES RETURNING x") == [("2%",)]
+
+
+def test_a_current_schema_is_not_locked_unless_something_is_missing(first):
+    with psycopg.connect(first) as reader:
+        reader.execute("TABLE vecstore.documents")
+        upgrade(f"{first}&options=-clock_timeout%3D50")
+        assert run_script(f"{first}&options=-clock_timeout%3D50").stderr == ""
+    execute(first, "DROP FUNCTION vecstore.twice")
+    upgrade(first)
+    assert execute(first, "SELECT vecstore.twice(2)") == [(4,)]
+
+
+def test_an_upgrade_lets_searches_pass_while_it_waits(first, ship, caplog, monkeypatch):
+    ship(SECOND, ALTERED)
+    caplog.set_level(logging.INFO, "vecstore")
+    with ThreadPoolExecutor() as pool, psycopg.connect(first) as reader:
+        reader.execute("TABLE vecstore.documents")
+        with monkeypatch.context() as patch:
+            patch.setattr("vecstore.schema.upgrade.PATIENCE", "1ms")
+            with pytest.raises(TransientError, match=f"in use by process {reader.info.backend_pid}"):
+                upgrade(first)
+        waiting = pool.submit(upgrade, first)
+        while "Waiting for process" not in caplog.text and not waiting.done():
+            time.sleep(0.01)
+        assert execute(f"{first}&options=-clock_timeout%3D10s", "TABLE vecstore.documents") == []
+        assert not waiting.done()
+    waiting.result()
+    assert execute(first, "SELECT codes FROM vecstore._documents") == []
+
+
+def test_an_upgrade_outlasts_the_servers_timeouts(first, ship):
+    ship(SECOND, "SELECT pg_sleep(0.6)")
+    with engine(first).begin() as connection:
+        connection.exec_driver_sql("SET statement_timeout = 500")
+        upgrade(connection)
+        assert connection.exec_driver_sql("SHOW statement_timeout").scalar() == "500ms"
+
+
+def test_an_administrator_who_may_not_act_as_the_owner_is_told_the_grant(first, ship, vecstore_server):
+    admin = vecstore_server.admin_url(first)
+    execute(admin, "CREATE ROLE manager LOGIN CREATEROLE")
+    if int(execute(first, "SHOW server_version_num")[0][0]) >= 160000:
+        # What the creator of a role gets.
+        execute(admin, "GRANT store_owner TO manager WITH ADMIN TRUE, SET FALSE, INHERIT FALSE")
+    ship(SECOND)
+    with pytest.raises(AccessError, match="GRANT store_owner TO manager") as caught:
+        upgrade(f"{first}&user=manager")
+    execute(f"{first}&user=manager", caught.value.hint.partition("run: ")[2])
+    upgrade(f"{first}&user=manager")
+    assert execute(first, "SELECT vecstore.twice(1, 1)") == [(3,)]
 
 
 def test_a_fault_in_sql_is_quoted(blank, ship):

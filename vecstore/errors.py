@@ -76,6 +76,7 @@ ERRORS_BY_SQLSTATE: dict[str, type[VecstoreError]] = {
     "08": TransientError,
     "40": TransientError,
     "53300": TransientError,
+    "55P03": TransientError,
     "57P01": TransientError,
     "57P02": TransientError,
     "57P03": TransientError,

@@ -3,15 +3,25 @@
 from collections.abc import Mapping
 from typing import Any
 
+from sqlalchemy import Connection, Engine
+
 from vecstore.api.store import Target, connect
+from vecstore.db.connection import resolve_url
+from vecstore.db.version import SCHEMA
 from vecstore.schema import grants
-from vecstore.schema.upgrade import upgrade, upgrade_script
-from vecstore.schema.version import SCHEMA
+from vecstore.schema.access import Level
+from vecstore.schema.upgrade import upgrade as upgrade_database
+from vecstore.schema.upgrade import upgrade_script
 
 __all__ = ["grant", "include_name", "include_object", "upgrade", "upgrade_script"]
 
 
-def grant(target: Target, role: str, level: grants.Level) -> None:
+def upgrade(target: str | Engine | Connection | None = None) -> None:
+    """`vecstore db upgrade`. A connection's open transaction is joined, and left for the caller to commit."""
+    upgrade_database(resolve_url(target) if target is None or isinstance(target, str) else target)
+
+
+def grant(target: Target, role: str, level: Level) -> None:
     """`vecstore db grant`, through anything that `vecstore.connect` takes."""
     with connect(target) as store, store.database.connection() as connection:
         grants.grant(connection, role, level)

@@ -11,7 +11,7 @@ import click
 from vecstore.cli.options import url_option
 
 if TYPE_CHECKING:
-    from vecstore.schema.grants import Level
+    from vecstore.schema.access import Level
 
 
 @click.group()

@@ -6,9 +6,9 @@ from typing import Any
 import psycopg
 
 from vecstore.db.urls import connect, external_url
+from vecstore.db.version import check_schema
 from vecstore.embedded.home import Home
 from vecstore.errors import SchemaError, TransientError
-from vecstore.schema.version import check_schema
 
 __all__ = ["check_schema", "open_connection", "resolve_url"]
 

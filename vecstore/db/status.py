@@ -3,11 +3,11 @@
 import os
 
 from vecstore.db.urls import connect, external_url
+from vecstore.db.version import check_schema, revisions
 from vecstore.embedded.database import listening_port
 from vecstore.embedded.home import Home
 from vecstore.embedded.processes import find_postmaster
 from vecstore.errors import AccessError, SchemaError, translated
-from vecstore.schema.version import check_schema, revisions
 
 
 def describe(url: str | None = None) -> dict[str, str]:

@@ -7,10 +7,10 @@ from contextlib import suppress
 from psycopg import sql
 
 from vecstore.db.urls import connect
+from vecstore.db.version import check_schema
 from vecstore.embedded.home import DATABASE, SUPERUSER, Home
 from vecstore.embedded.server import Server
 from vecstore.errors import ArgumentError, SchemaError, translated
-from vecstore.schema.version import check_schema
 
 
 def prepare(home: Home) -> None:

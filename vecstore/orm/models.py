@@ -9,9 +9,9 @@ from sqlalchemy import BigInteger, DateTime, ForeignKey, ForeignKeyConstraint, M
 from sqlalchemy.ext.asyncio import AsyncAttrs
 from sqlalchemy.orm import DeclarativeBase, Mapped, WriteOnlyMapped, mapped_column, relationship
 
+from vecstore.db.version import SCHEMA
 from vecstore.errors import UnsupportedError
 from vecstore.orm.vector import VectorType
-from vecstore.schema.version import SCHEMA
 
 
 class View(AsyncAttrs, DeclarativeBase):

@@ -1,26 +1,41 @@
 """Installing and upgrading the schema. The logic is SQL, in steps/, so that a DBA's script shares it."""
 
-import threading
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from io import StringIO
-from pathlib import Path
 
 import psycopg
-from alembic import command, context, op
-from alembic.config import Config
+from alembic.migration import MigrationContext
+from alembic.operations import Operations
+from alembic.script import ScriptDirectory
+from psycopg.errors import Diagnostic
 from sqlalchemy import Connection, Engine, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
-from vecstore.db.connection import resolve_url
+from vecstore.db import version
 from vecstore.db.urls import connect
-from vecstore.errors import ArgumentError, VecstoreError, translate
-from vecstore.schema import version as schema
+from vecstore.errors import ArgumentError, SchemaError, VecstoreError, translate
+from vecstore.schema.statements import grant_levels, setting, step
 
-_ALEMBIC_LOCK = threading.RLock()
+log = logging.getLogger("vecstore")
+# How long an upgrade keeps trying to lock a store that is in use.
+PATIENCE = "60s"
+
+_BEFORE_REVISIONS = ["take_locks", "save_objects", "mark_tables", "drop_objects"]
+_AFTER_REVISIONS = [
+    "mark_outdated",
+    "drop_objects",
+    "apply_definitions",
+    "restore_grants",
+    "realign_views",
+    "restore_views",
+]
+_LAST = ["refill_views", "finish"]
+_STATE = "SELECT current_setting('vecstore_upgrade.due')::boolean, current_setting('vecstore_upgrade.start')"
 
 
-def upgrade(target: str | Engine | Connection | None = None) -> None:
+def upgrade(target: str | Engine | Connection) -> None:
     """Run pending revisions, then apply sql/, in one locked transaction.
 
     A connection's open transaction is joined, and left for the caller to commit.
@@ -41,87 +56,111 @@ def upgrade(target: str | Engine | Connection | None = None) -> None:
 
 def upgrade_script() -> str:
     """A psql script that does the same to a database at any revision, or to an empty one."""
-    parts = ["\\set ON_ERROR_STOP on\n\\encoding UTF8\nBEGIN ISOLATION LEVEL READ COMMITTED;"]
-    parts += [f"{statement};" for statement in _before_revisions()]
-    for previous, revision in zip(["", *schema.revisions()], schema.revisions(), strict=False):
+
+    def script(statements: list[str]) -> str:
+        return "".join(f"{statement};\n\n" for statement in statements)
+
+    def only_if(condition: str, body: str) -> str:
+        return f"SELECT {condition} AS due \\gset\n\\if :due\n{body}\\endif\n\n"
+
+    work = script([*map(step, _BEFORE_REVISIONS)])
+    for revision in version.revisions():
         output = StringIO()
-        with _alembic(Config(output_buffer=output)) as config:
-            command.upgrade(config, f"{previous or 'base'}:{revision}", sql=True)
-        due = f"SELECT current_setting('vecstore_upgrade.start') = '{previous}' AS due \\gset"
-        reached = f"SET LOCAL vecstore_upgrade.start = '{revision}';"
-        parts.append(f"{due}\n\\if :due\n{output.getvalue()}{reached}\n\\endif")
-    parts += [f"{statement};" for statement in _after_revisions()]
-    return "\n\n".join([*parts, "COMMIT;\n"])
+        options = {"as_sql": True, "output_buffer": output, "literal_binds": True}
+        # Named parameters leave a % in the script as it is.
+        named = {"paramstyle": "named"}
+        _revise(
+            revision, MigrationContext.configure(dialect_name="postgresql", dialect_opts=named, opts=options)
+        )
+        pending = f"current_setting('vecstore_upgrade.start') < '{revision}' COLLATE \"C\""
+        work += only_if(pending, output.getvalue())
+    work += script([*map(step, _AFTER_REVISIONS)])
+    return (
+        "\\set ON_ERROR_STOP on\n\\encoding UTF8\n"
+        + script(["BEGIN ISOLATION LEVEL READ COMMITTED", *_opening()])
+        + only_if("current_setting('vecstore_upgrade.due')", work)
+        + script([*grant_levels(), *map(step, _LAST), "COMMIT"])
+    )
 
 
-def _engine(target: str | Engine | None) -> Engine:
+def _engine(target: str | Engine) -> Engine:
     if isinstance(target, Engine):
         return target
-    if not isinstance(target, str | None):
+    if not isinstance(target, str):
         raise ArgumentError(
             f"cannot upgrade through a {type(target).__name__}",
             "Pass a URL or a SQLAlchemy Engine or Connection. Offline, run `vecstore db upgrade --sql`.",
         )
-    url = resolve_url(target)
-    return create_engine("postgresql+psycopg://", creator=lambda: connect(url), poolclass=NullPool)
+    return create_engine("postgresql+psycopg://", creator=lambda: connect(target), poolclass=NullPool)
 
 
 def _upgrade_connection(connection: Connection) -> None:
-    def run(statements: list[str]) -> None:
+    def run(*statements: str) -> None:
         for statement in statements:
             connection.exec_driver_sql(statement, execution_options={"no_parameters": True})
 
     # The savepoint keeps a caller's transaction usable after a refusal.
-    with nullcontext() if connection.in_transaction() else connection.begin(), connection.begin_nested():
-        run(_before_revisions())
-        with _alembic(Config(attributes={"connection": connection})) as config:
-            command.upgrade(config, "head")
-        run(_after_revisions())
+    with (
+        nullcontext() if connection.in_transaction() else connection.begin(),
+        connection.begin_nested(),
+        _notices_logged(connection.connection.driver_connection),
+    ):
+        run(*_opening())
+        due, start = connection.exec_driver_sql(_STATE).one()
+        if due:
+            run(*map(step, _BEFORE_REVISIONS))
+            for revision in version.revisions():
+                if revision > start:
+                    _revise(revision, MigrationContext.configure(connection))
+            run(*map(step, _AFTER_REVISIONS))
+        run(*grant_levels())
+        run(*map(step, _LAST))
 
 
-def _before_revisions() -> list[str]:
+def _opening() -> list[str]:
     return [
-        _setting("revisions", "{" + ",".join(schema.revisions()) + "}"),
-        _setting("release", "{" + ",".join(map(str, schema.release_numbers())) + "}"),
-        _setting("objects", f"\n{_step('objects')}\n"),
-        *map(_step, ["prepare", "open_ledger", "save_grants"]),
+        setting("revisions", "{" + ",".join(version.revisions()) + "}"),
+        setting("head", version.revisions()[-1]),
+        setting("release", "{" + ",".join(map(str, version.release_numbers())) + "}"),
+        setting("hash", version.definitions_hash()),
+        setting("patience", PATIENCE),
+        setting("definitions", version.definitions()),
+        *(setting(query, f"\n{step(query)}\n") for query in ["objects", "dependents", "describe_view"]),
+        *map(step, ["prepare", "open_ledger", "save_levels"]),
     ]
 
 
-def _after_revisions() -> list[str]:
-    return [
-        _setting("hash", schema.definitions_hash()),
-        _setting("definitions", schema.definitions()),
-        *map(_step, ["apply_definitions", "restore_grants", "finish"]),
-    ]
-
-
-def _setting(name: str, value: str) -> str:
-    """Steps take their arguments as settings, since a DO block has no parameters."""
-    return f"SET LOCAL vecstore_upgrade.{name} = $vecstore_upgrade${value}$vecstore_upgrade$"
-
-
-def _step(name: str) -> str:
-    return (Path(__file__).with_name("steps") / f"{name}.sql").read_text(encoding="utf-8").strip()
+def _revise(revision: str, context: MigrationContext) -> None:
+    """Alembic's own `op` is a global, which a host's migration may be using. Our revision gets another."""
+    module = ScriptDirectory(str(version.SOURCE / "migrations")).get_revision(revision).module
+    vars(module)["op"] = Operations(context)
+    module.upgrade()
 
 
 @contextmanager
-def _alembic(config: Config) -> Iterator[Config]:
-    """Alembic's `op` and `context` are globals: borrow them, and hand a host's back."""
-    config.set_main_option("script_location", str(schema.SOURCE / "migrations").replace("%", "%%"))
-    with _ALEMBIC_LOCK:
-        borrowed = [getattr(module, "_proxy", None) for module in (context, op)]
-        try:
-            yield config
-        finally:
-            for proxy in filter(None, borrowed):
-                proxy._install_proxy()
+def _notices_logged(connection: object) -> Iterator[None]:
+    """Revisions and steps report their progress as notices."""
+
+    def relay(notice: Diagnostic) -> None:
+        log.info("%s", notice.message_primary)
+
+    if not isinstance(connection, psycopg.BaseConnection):
+        yield
+        return
+    connection.add_notice_handler(relay)
+    try:
+        yield
+    finally:
+        connection.remove_notice_handler(relay)
 
 
 def _explain(error: psycopg.Error) -> VecstoreError:
-    """The family's exception, with the line at fault when Postgres points at one."""
+    """The family's exception, with the objects or the line at fault when Postgres points at them."""
     translated, query, position = translate(error), error.diag.internal_query, error.diag.internal_position
-    if not (query and position):
-        return translated
-    line = query.split("\n")[query.count("\n", 0, int(position) - 1)].strip()
-    return type(translated)(f"{translated.message}, in: {line}", translated.hint, translated.sqlstate)
+    message = translated.message
+    if isinstance(error, psycopg.errors.DependentObjectsStillExist):
+        hint = "Nothing was changed. Drop what depends on it, upgrade, then create that again."
+        return SchemaError(f"{message}: {error.diag.message_detail}", hint, "VS006")
+    if query and position:
+        message += ", in: " + query.split("\n")[query.count("\n", 0, int(position) - 1)].strip()
+    return type(translated)(message, translated.hint, translated.sqlstate)

@@ -1,12 +1,20 @@
 -- Take the lock, check the server, and act as the schema's owner with a known search path.
 DO $prepare$
 DECLARE
+    timeouts constant text[] := '{statement_timeout, idle_in_transaction_session_timeout, transaction_timeout}';
+    -- From Postgres 16, a role's member need not have the right to act as it.
+    may_act_as constant text :=
+        CASE WHEN pg_catalog.current_setting('server_version_num')::integer < 160000 THEN 'MEMBER' ELSE 'SET' END;
     pgvector record;
     schema_owner name;
 BEGIN
     PERFORM pg_catalog.set_config('vecstore_upgrade.search_path', pg_catalog.current_setting('search_path'), true);
     SET LOCAL search_path = pg_catalog, pg_temp;
-    PERFORM set_config('vecstore_upgrade.role', current_setting('role'), true);
+    PERFORM set_config('vecstore_upgrade.role', current_setting('role'), true),
+            set_config('vecstore_upgrade.caller', current_user, true);
+    PERFORM set_config('vecstore_upgrade.settings', jsonb_object_agg(name, setting)::text, true)
+    FROM pg_settings WHERE name = ANY (timeouts || ARRAY['lock_timeout', 'client_min_messages']);
+    PERFORM set_config(name, '0', true) FROM pg_settings WHERE name = ANY (timeouts);
     PERFORM pg_advisory_xact_lock(x'76656373746f7265'::bigint);  -- "vecstore"
 
     IF current_setting('server_version_num')::integer < 150000 THEN
@@ -57,10 +65,11 @@ BEGIN
     SELECT pg_get_userbyid(coalesce(c.relowner, n.nspowner)) INTO schema_owner
     FROM pg_namespace n LEFT JOIN pg_class c ON c.relnamespace = n.oid AND c.relname = '_definitions'
     WHERE n.nspname = 'vecstore'
-      AND (c.oid IS NOT NULL OR pg_has_role(n.nspowner, 'MEMBER') OR NOT has_schema_privilege(n.oid, 'CREATE'));
-    IF NOT pg_has_role(schema_owner, 'MEMBER') THEN
-        RAISE 'role % may not upgrade the vecstore schema', current_user
-            USING ERRCODE = '42501', HINT = format('Connect as its owner, %I.', schema_owner);
+      AND (c.oid IS NOT NULL OR pg_has_role(n.nspowner, may_act_as) OR NOT has_schema_privilege(n.oid, 'CREATE'));
+    IF NOT pg_has_role(schema_owner, may_act_as) THEN
+        RAISE 'role % may not upgrade the vecstore schema', current_user USING ERRCODE = '42501', HINT = format(
+            'Connect as its owner, %1$I, or have an administrator run: GRANT %1$I TO %2$I%3$s;',
+            schema_owner, current_user, CASE may_act_as WHEN 'SET' THEN ' WITH SET TRUE' END);
     ELSIF schema_owner <> current_user THEN
         PERFORM set_config('role', schema_owner, true);
     END IF;

@@ -1,5 +1,5 @@
--- Note who may do what, before a revision or a changed definition drops a view or a function.
-DO $save_grants$
+-- Note who may do what, and what each function returns, before any view or function is dropped.
+DO $save_objects$
 BEGIN
     EXECUTE format($query$
         SELECT set_config('vecstore_upgrade.grants', coalesce(jsonb_agg(saved), '[]')::text, true)
@@ -14,5 +14,9 @@ BEGIN
             WHERE o.identity IN (SELECT unnest(objects) FROM vecstore._definitions)
         ) saved
     $query$, current_setting('vecstore_upgrade.objects'));
+    EXECUTE format($query$
+        SELECT set_config('vecstore_upgrade.outputs', coalesce(jsonb_object_agg(name, outputs), '{}')::text, true)
+        FROM (%s) o WHERE outputs IS NOT NULL
+    $query$, current_setting('vecstore_upgrade.objects'));
 END
-$save_grants$
+$save_objects$

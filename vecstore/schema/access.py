@@ -1,0 +1,44 @@
+"""What each level of access may read. A table, view or column that is not listed is closed to all."""
+
+from typing import Literal
+
+Level = Literal["read", "text", "write"]
+
+# Only a view may be listed whole, and only if it shows nothing of a document's content.
+WHOLE_VIEW = "*"
+
+READABLE = {
+    "_alembic_version": "version_num",
+    "_corpora": "id name kind epoch timezone tokenizer tokenizer_version seeds dim window stop_words order"
+    " phrases split frozen seed_version seed_digest learned_tokens typical_size noise_dimensions created",
+    "_definitions": "hash release objects pgvector_schema",
+    "_documents": "corpus_id tokens moment precision digest id epoch facet",
+    "_ingests": "id corpus action source status started finished added skipped replaced retracted rejected"
+    " tokens covered_tokens",
+    "_parts": "id corpus_id role epoch facet starts sort_key block documents tokens",
+    "_saved_periods": "corpus_id name period selection part_id",
+    "_seeds": "corpus_id stop_words phrases vocabulary slot_of_offset matrix",
+    "_vectors": "part_id count weight weight_squares squares common term narrow wide residue",
+    "_rows": WHOLE_VIEW,
+    "corpora": WHOLE_VIEW,
+    "documents": "corpus id date epoch facet tokens",
+    "epochs": WHOLE_VIEW,
+    "facets": WHOLE_VIEW,
+    "ingests": WHOLE_VIEW,
+    "saved_periods": WHOLE_VIEW,
+    "term_vectors": WHOLE_VIEW,
+    "terms": WHOLE_VIEW,
+}
+
+# These hold, reveal or may quote a document's content, and need the level `text` or `write`.
+TEXT = {
+    "_documents": "text codes own_terms fields",
+    "_ingests": "error",
+    "documents": "text fields",
+}
+
+
+def columns_by_level() -> dict[Level, dict[str, list[str]]]:
+    read = {name: columns.split() for name, columns in READABLE.items()}
+    text = read | {name: read.get(name, []) + columns.split() for name, columns in TEXT.items()}
+    return {"read": read, "text": text, "write": text}
