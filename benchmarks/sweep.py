@@ -15,7 +15,8 @@ import vecstore
 from benchmarks.common import scratch_store, seconds, uncompressed
 from benchmarks.generated import write_corpus
 from benchmarks.ingest import ingest_command, stored_bytes, warm_up
-from vecstore.api.declaring import FUNCTIONS
+from vecstore.api.analyses import FUNCTIONS
+from vecstore.api.signatures import to_sql
 
 
 def calls(word: str, other: str, before: str, after: str) -> list[tuple[str, list[str], dict[str, Any]]]:
@@ -57,12 +58,16 @@ def sweep_analyses(store: vecstore.Store, name: str, *subjects: str) -> None:
             continue
         method = getattr(corpus, function)
         declared = FUNCTIONS[function]
-        given = declared.bind(tuple(required), options) | {"corpus": name}
-        named = ", ".join(f'"{each}" => %s::{declared.sql_types[each]}' for each in given)
+        given = dict(zip(declared.argument_types, required, strict=False)) | options | {"corpus": name}
+        named = ", ".join(f'"{each}" => %s::{declared.argument_types[each]}' for each in given)
         statement = f"SELECT count(*) FROM vecstore.{function}({named})"
         flags = [part for option, value in options.items() for part in (f"--{option}", value)]
         works = [
-            partial(store.sql, statement, list(given.values())),
+            partial(
+                store.sql,
+                statement,
+                [to_sql(value, declared.argument_types[each]) for each, value in given.items()],
+            ),
             partial(method, *required, **options),
             partial(command, function.replace("_", "-"), *required, *flags, "--corpus", name),
         ]

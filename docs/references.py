@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from vecstore import Store
-from vecstore.api.declaring import FUNCTIONS
+from vecstore.api.analyses import FUNCTIONS
 from vecstore.cli.analyses import Analysis
 from vecstore.cli.main import SECTIONS, main
 

@@ -1,13 +1,13 @@
 """The models and the selectables, and that both match the database's catalogue."""
 
 import asyncio
-import inspect
 from datetime import UTC, datetime
 
 import numpy as np
 import pgvector.asyncpg
 import pgvector.psycopg
 import pgvector.psycopg2
+import pgvector.sqlalchemy
 import psycopg
 import pytest
 from psycopg.conninfo import make_conninfo
@@ -15,21 +15,14 @@ from sqlalchemy import event, exc, func, select, text, true, update
 from sqlalchemy.dialects import postgresql
 from sqlalchemy.ext.asyncio import AsyncSession
 from sqlalchemy.orm import Session, selectinload
+from sqlalchemy.types import NullType
 from test_app_support import ANALYSES, Article, Host, answers, async_engine_of, engine_of, fill, plain
 
 import vecstore
-from vecstore.api.declaring import FUNCTIONS
+from vecstore.api.analyses import FUNCTIONS
 from vecstore.orm import Corpus, Document, Epoch, Term, TermVector, functions, translate_errors
 
-PYTHON_TYPES = {
-    "text": "str",
-    "integer": "int",
-    "bigint": "int",
-    "double precision": "float",
-    "timestamp with time zone": "datetime",
-    "vector": "Vector",
-    "void": "None",
-}
+SHORT_TYPES = {"double precision": "float8", "timestamp with time zone": "timestamptz"}
 CATALOGUE = r"""
     SELECT proname, proargnames, coalesce(proallargtypes, proargtypes::oid[])::regtype[]::text[], pronargs,
         prorettype::regtype::text, proretset, pg_get_expr(proargdefaults, 0)
@@ -60,21 +53,16 @@ def test_the_declarations_match_the_catalogue(db):
     catalogue = db.execute(CATALOGUE).fetchall()
     assert sorted(row[0] for row in catalogue) == sorted(FUNCTIONS)
     for name, names, types, count, returns, is_set, defaults in catalogue:
-        function, pairs = FUNCTIONS[name], list(zip(names, types, strict=True))
-        declared = [
-            (each, kind.replace("float8", "double precision")) for each, kind in function.sql_types.items()
-        ]
-        assert declared == pairs[:count], name
+        function = FUNCTIONS[name]
+        pairs = [(each, SHORT_TYPES.get(kind, kind)) for each, kind in zip(names, types, strict=True)]
+        assert list(function.argument_types.items()) == pairs[:count], name
         assert is_set == bool(function.row), name
-        assert [(each, kind.removesuffix(" | None")) for each, kind in function.columns.items()] == [
-            (each, PYTHON_TYPES[kind]) for each, kind in pairs[count:] or [(name, returns)]
+        columns = pairs[count:] or [(name, SHORT_TYPES.get(returns, returns))]
+        assert list(function.column_types.items()) == [
+            (each, kind.replace("bigint", "integer")) for each, kind in columns
         ], name
-        parameters = list(function.signature.parameters.values())
         values = db.execute(f"SELECT {defaults}").fetchone() if defaults else ()
-        assert [plain(each.default) for each in parameters] == [
-            *[inspect.Parameter.empty] * (count - len(values)),
-            *values,
-        ], name
+        assert plain(list(function.defaults.values())) == list(values), name
 
 
 @pytest.mark.parametrize("model", [Corpus, Epoch, Term, TermVector, Document])
@@ -216,6 +204,36 @@ def test_columns_as_arguments_join_the_hosts_table(session, url):
         "2001", "2004", select(func.array_agg(Article.topic)).scalar_subquery(), missing="skip"
     )
     assert session.scalars(select(drift.c.term)).all() == ["storm", "bank"]
+
+
+def test_arithmetic_on_vectors_gives_arrays(session):
+    column, of_storm = TermVector.vector, TermVector.term == "storm"
+    vectors = np.array(session.scalars(select(column).where(of_storm)).all())
+    total = vectors.sum(axis=0)
+    for expression, wanted in [
+        (func.avg(column), vectors.mean(axis=0)),
+        (func.sum(column), total),
+        (func.sum(column + column), 2 * total),
+        (func.avg(column - vectors[0]), (vectors - vectors[0]).mean(axis=0)),
+        (func.l2_normalize(func.sum(column)), total / np.linalg.norm(total)),
+        (func.subvector(func.sum(column), 1, 3), total[:3]),
+        (pgvector.sqlalchemy.avg(column), vectors.mean(axis=0)),
+    ]:
+        found = session.scalar(select(expression).where(of_storm))
+        assert isinstance(found, np.ndarray) and np.allclose(found, wanted)
+
+
+def test_other_averages_stay_as_they_were(session):
+    session.add_all([Article(id=1), Article(id=2)])
+    assert session.scalar(select(func.avg(Article.id))) == 1.5
+    assert isinstance(func.avg(Article.id).type, NullType)
+
+
+def test_vectors_have_pgvectors_distances(session):
+    row = session.get(TermVector, ("news", "2001", "", "storm"))
+    for target in (row.vector, functions.get_vector("storm", "2001")):
+        closest = select(TermVector).order_by(TermVector.vector.cosine_distance(target)).limit(1)
+        assert session.scalar(closest) is row
 
 
 def test_periods_are_saved_in_the_hosts_transaction(session):

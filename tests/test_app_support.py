@@ -9,7 +9,7 @@ from sqlalchemy.ext.asyncio import create_async_engine
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 import vecstore
-from vecstore.api.declaring import FUNCTIONS
+from vecstore.api.analyses import FUNCTIONS
 
 SETTINGS = {"seeds": "hashed", "dim": 16, "stop_words": "none"}
 WEATHER = ["storm", "rain", "wind", "flood", "cloud", "coast"]
@@ -35,6 +35,8 @@ CALLS = {
     "positional": ("storm",),
     "fill": ("storm ?",),
     "examples": ("storm",),
+    "to_term": ("Storm’s",),
+    "corpus_name": (),
     "save_period": ("early", "2001..2002"),
     "drop_period": ("early",),
 }

@@ -13,7 +13,7 @@ import pytest
 from command_line import QUICK, CommandLine, json_lines
 
 import vecstore
-from vecstore.api.declaring import FUNCTIONS
+from vecstore.api.analyses import FUNCTIONS
 from vecstore.cli.main import SECTIONS
 from vecstore.formats import to_json
 
@@ -59,6 +59,8 @@ TWINS = [
     ("positional '? court'", "fill", ("? court",), {}),
     ("fill 'supreme ?'", "fill", ("supreme ?",), {}),
     ("examples cloud --marks '<b>' '</b>'", "examples", ("cloud",), {"marks": ["<b>", "</b>"]}),
+    ("to-term Storm", "to_term", ("Storm",), {}),
+    ("corpus-name", "corpus_name", (), {}),
 ]
 
 

@@ -10,7 +10,7 @@ from command_line import QUICK, CommandLine, json_lines
 import vecstore
 from docs.examples import PAGES, run_page, with_real_output
 from docs.references import current_references, uncommented
-from vecstore.api.declaring import FUNCTIONS
+from vecstore.api.analyses import FUNCTIONS
 from vecstore.errors import ERRORS_BY_SQLSTATE
 
 DOCS = Path(__file__).parent.parent / "docs"

@@ -8,7 +8,6 @@ from typing import Any, TypeAlias
 import sqlalchemy
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, AsyncSession, async_scoped_session
 from sqlalchemy.orm import Session
-from sqlalchemy.util import greenlet_spawn
 
 from vecstore.aio.blocking import blocking
 from vecstore.aio.runners import JoiningRunner, OwnRunner, Runner
@@ -72,9 +71,10 @@ class _EngineDatabase(EngineDatabase):
             asyncio.run_coroutine_threadsafe(stack.aclose(), self.loop).result()
 
     async def _take(self, stack: AsyncExitStack) -> Connection:
-        taken = ExitStack()
-        stack.push_async_callback(greenlet_spawn, taken.close)
-        lent = await greenlet_spawn(taken.enter_context, pooled(self._engine))
+        # An async engine's blocking calls work only inside `run_sync`, which any session offers.
+        taken, run_sync = ExitStack(), AsyncSession().run_sync
+        stack.push_async_callback(run_sync, lambda _: taken.close())
+        lent = await run_sync(lambda _: taken.enter_context(pooled(self._engine)))
         return await stack.enter_async_context(blocking(driver_connection(lent)))
 
 

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 import psycopg
-from psycopg.pq.misc import PGnotify
+from psycopg.pq import PGnotify
 
 from vecstore.db.database import Connection, is_idle
 from vecstore.errors import translated

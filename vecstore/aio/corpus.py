@@ -1,34 +1,296 @@
 """`Corpus`, with every method awaitable."""
 
-import inspect
-from collections.abc import Callable
-from typing import Any
+# Written by `python -m docs.generate`, from the methods in vecstore/api/.
 
-from vecstore.aio.runners import Runner
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Unpack
+
+from vecstore.aio.runners import AsyncHandle
+from vecstore.api import results
 from vecstore.api.corpus import Corpus
+from vecstore.api.results import Vector
+from vecstore.api.rows import Rows
+from vecstore.api.signatures import Query, Words
+from vecstore.jobs.options import IngestOptions
+from vecstore.settings import Choices
+
+if TYPE_CHECKING:
+    from vecstore.jobs.runs import Summary
+    from vecstore.jobs.verify import Difference
 
 
-class AsyncCorpus:
+class AsyncCorpus(AsyncHandle):
     """A handle, which holds no data. It has the methods of `Corpus`, as coroutines."""
 
-    def __init__(self, runner: Runner, name: str | None) -> None:
-        self._runner = runner
-        self.name = name
+    async def space(
+        self, period: str = "all", min_count: int = 5, corpus: str | None = None
+    ) -> Rows[results.SpaceRow]:
+        """The summed vectors of a period."""
+        return await self._run(Corpus.space, period, min_count, corpus)
 
-    def __repr__(self) -> str:
-        return f"AsyncCorpus({self.name!r})"
+    async def get_vector(
+        self, word: str, period: str = "all", corpus: str | None = None, missing: str = "error"
+    ) -> Vector | None:
+        """One term's summed vector."""
+        return await self._run(Corpus.get_vector, word, period, corpus, missing)
 
+    async def embed(
+        self, words: Words, period: str = "all", corpus: str | None = None, missing: str = "error"
+    ) -> Vector | None:
+        """The sum of some terms' unit vectors."""
+        return await self._run(Corpus.embed, words, period, corpus, missing)
 
-def _awaitable(name: str, original: Callable[..., Any]) -> Callable[..., Any]:
-    async def method(self: AsyncCorpus, /, *args: Any, **kwargs: Any) -> Any:
-        return await self._runner.run(
-            lambda database: getattr(Corpus(database, self.name), name)(*args, **kwargs)
+    async def similarity(
+        self, a: str, b: str, period: str = "all", corpus: str | None = None, missing: str = "error"
+    ) -> float | None:
+        """The cosine between two terms."""
+        return await self._run(Corpus.similarity, a, b, period, corpus, missing)
+
+    async def scale(self, vector: Query, factor: float, corpus: str | None = None) -> Vector:
+        """A vector times a number."""
+        return await self._run(Corpus.scale, vector, factor, corpus)
+
+    async def most_similar(
+        self,
+        word: str,
+        period: str = "all",
+        topn: int | None = 10,
+        min_count: int = 5,
+        corpus: str | None = None,
+        missing: str = "error",
+        plus: Words | None = None,
+        minus: Words | None = None,
+    ) -> Rows[results.Neighbour]:
+        """A term's exact neighbours."""
+        return await self._run(
+            Corpus.most_similar, word, period, topn, min_count, corpus, missing, plus, minus
         )
 
-    method.__name__, method.__qualname__, method.__doc__ = name, f"AsyncCorpus.{name}", original.__doc__
-    return method
+    async def nearest(
+        self,
+        query: Query,
+        period: str = "all",
+        topn: int | None = 10,
+        min_count: int = 5,
+        corpus: str | None = None,
+    ) -> Rows[results.Neighbour]:
+        """The exact neighbours of any vector."""
+        return await self._run(Corpus.nearest, query, period, topn, min_count, corpus)
 
+    async def analogy(
+        self,
+        word: str,
+        source: str,
+        target: str,
+        topn: int | None = 10,
+        min_count: int = 5,
+        corpus: str | None = None,
+        missing: str = "error",
+    ) -> Rows[results.Neighbour]:
+        """Who or what played a term's role in another period."""
+        return await self._run(Corpus.analogy, word, source, target, topn, min_count, corpus, missing)
 
-for _name, _original in inspect.getmembers(Corpus, inspect.isfunction):
-    if not _name.startswith("_"):
-        setattr(AsyncCorpus, _name, _awaitable(_name, _original))
+    async def equivalents(
+        self,
+        word: str,
+        source: str,
+        topn: int | None = 3,
+        step: str | None = None,
+        corpus: str | None = None,
+        missing: str = "error",
+        min_count: int = 5,
+        within: str = "all",
+    ) -> Rows[results.StepNeighbour]:
+        """Who or what fills a term's role in each step."""
+        return await self._run(
+            Corpus.equivalents, word, source, topn, step, corpus, missing, min_count, within
+        )
+
+    async def trajectory(
+        self,
+        word: str,
+        topn: int | None = 5,
+        pool: int = 50,
+        step: str | None = None,
+        corpus: str | None = None,
+        missing: str = "error",
+        min_count: int = 5,
+        within: str = "all",
+    ) -> Rows[results.StepNeighbour]:
+        """How a term's senses come and go."""
+        return await self._run(Corpus.trajectory, word, topn, pool, step, corpus, missing, min_count, within)
+
+    async def timeline(
+        self,
+        word: str,
+        step: str | None = None,
+        corpus: str | None = None,
+        missing: str = "error",
+        within: str = "all",
+    ) -> Rows[results.TimelineStep]:
+        """A term's frequency, norm and drift in each step."""
+        return await self._run(Corpus.timeline, word, step, corpus, missing, within)
+
+    async def drift(
+        self,
+        before: str,
+        after: str,
+        words: Words | None = None,
+        min_count: int = 20,
+        corpus: str | None = None,
+        missing: str = "error",
+        topn: int | None = None,
+    ) -> Rows[results.Drift]:
+        """What changed between two periods, surely changed first."""
+        return await self._run(Corpus.drift, before, after, words, min_count, corpus, missing, topn)
+
+    async def explain_drift(
+        self,
+        word: str,
+        before: str,
+        after: str,
+        topn: int | None = 10,
+        corpus: str | None = None,
+        missing: str = "error",
+        min_count: int = 5,
+    ) -> Rows[results.NeighbourChange]:
+        """The neighbours that a term lost, kept and gained."""
+        return await self._run(Corpus.explain_drift, word, before, after, topn, corpus, missing, min_count)
+
+    async def change_points(
+        self,
+        words: Words | None = None,
+        step: str | None = None,
+        min_count: int = 20,
+        corpus: str | None = None,
+        missing: str = "error",
+        within: str = "all",
+        topn: int | None = None,
+    ) -> Rows[results.ChangePoint]:
+        """When each term most likely changed."""
+        return await self._run(Corpus.change_points, words, step, min_count, corpus, missing, within, topn)
+
+    async def emerging(
+        self, before: str, after: str, topn: int | None = 20, corpus: str | None = None, min_count: int = 5
+    ) -> Rows[results.Arrival]:
+        """Terms that arrive, and the older term closest to each."""
+        return await self._run(Corpus.emerging, before, after, topn, corpus, min_count)
+
+    async def association(
+        self,
+        words: Words,
+        group_a: Words,
+        group_b: Words,
+        period: str = "all",
+        step: str | None = None,
+        corpus: str | None = None,
+        missing: str = "error",
+        measure: str = "max",
+        min_count: int = 1,
+    ) -> Rows[results.Association]:
+        """In each step, how close each word is to each of two groups."""
+        return await self._run(
+            Corpus.association, words, group_a, group_b, period, step, corpus, missing, measure, min_count
+        )
+
+    async def association_tally(
+        self,
+        words: Words,
+        group_a: Words,
+        group_b: Words,
+        period: str = "all",
+        step: str | None = None,
+        corpus: str | None = None,
+        missing: str = "error",
+        measure: str = "max",
+        min_count: int = 1,
+    ) -> Rows[results.AssociationTally]:
+        """Which of two groups each word was closer to in most steps."""
+        return await self._run(
+            Corpus.association_tally,
+            words,
+            group_a,
+            group_b,
+            period,
+            step,
+            corpus,
+            missing,
+            measure,
+            min_count,
+        )
+
+    async def positional(
+        self,
+        word: str,
+        shift: int = 1,
+        period: str = "all",
+        topn: int | None = 10,
+        corpus: str | None = None,
+        missing: str = "error",
+        min_count: int = 5,
+    ) -> Rows[results.LikelyTerm]:
+        """The likely terms at an offset from a term."""
+        return await self._run(Corpus.positional, word, shift, period, topn, corpus, missing, min_count)
+
+    async def fill(
+        self,
+        pattern: str,
+        period: str = "all",
+        topn: int | None = 5,
+        corpus: str | None = None,
+        missing: str = "error",
+        min_count: int = 5,
+    ) -> Rows[results.Filling]:
+        """The likely terms for each ? in a pattern such as "? trade ?"."""
+        return await self._run(Corpus.fill, pattern, period, topn, corpus, missing, min_count)
+
+    async def examples(
+        self,
+        word: str,
+        period: str = "all",
+        topn: int | None = 5,
+        corpus: str | None = None,
+        missing: str = "error",
+        marks: Words = ("**", "**"),
+    ) -> Rows[results.Example]:
+        """Passages that use a term."""
+        return await self._run(Corpus.examples, word, period, topn, corpus, missing, marks)
+
+    async def save_period(self, name: str, period: str, corpus: str | None = None) -> None:
+        """Name a period and keep its space ready."""
+        return await self._run(Corpus.save_period, name, period, corpus)
+
+    async def drop_period(self, name: str, corpus: str | None = None) -> None:
+        """Forget a saved period."""
+        return await self._run(Corpus.drop_period, name, corpus)
+
+    async def to_term(self, word: str, corpus: str | None = None) -> str | None:
+        """The term that a word stands for."""
+        return await self._run(Corpus.to_term, word, corpus)
+
+    async def corpus_name(self, corpus: str | None = None) -> str:
+        """The corpus that a call means."""
+        return await self._run(Corpus.corpus_name, corpus)
+
+    async def ingest(self, source: Any = None, **options: Unpack[IngestOptions]) -> "Summary":
+        """Add documents from paths, an iterable of mappings, a pandas, polars or Arrow table, or a query.
+
+        Each keyword is the flag of `vecstore ingest` of the same name.
+        """
+        return await self._run(Corpus.ingest, source, **options)
+
+    async def retract(self, ids: Iterable[object] | None = None, *, period: str | None = None) -> "Summary":
+        """Subtract documents, by id or by period. They stay out until an ingest with `restore`."""
+        return await self._run(Corpus.retract, ids, period=period)
+
+    async def rebuild(self, **choices: Unpack[Choices]) -> "Summary":
+        """Relearn the seeds from the stored documents, and change any settings given, atomically."""
+        return await self._run(Corpus.rebuild, **choices)
+
+    async def verify(self) -> "list[Difference]":
+        """The stored rows that differ from what the stored documents give. Empty when all is well."""
+        return await self._run(Corpus.verify)
+
+    async def drop(self) -> None:
+        """Delete the corpus and its documents."""
+        return await self._run(Corpus.drop)

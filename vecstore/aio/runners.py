@@ -2,13 +2,16 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from typing import Any, Protocol
+from typing import Any, Concatenate, ParamSpec, Protocol
 
 import psycopg
 
 from vecstore.aio.blocking import blocking
 from vecstore.aio.worker import Result, in_thread
+from vecstore.api.corpus import Corpus
 from vecstore.db.database import BorrowedDatabase, Database, FirstUse
+
+Arguments = ParamSpec("Arguments")
 
 # Each call in progress takes a connection, and a server has only so many.
 _CALLS_AT_ONCE = 10
@@ -18,6 +21,26 @@ class Runner(Protocol):
     async def run(self, work: Callable[[Database], Result]) -> Result: ...
 
     def close(self) -> None: ...
+
+
+class AsyncHandle:
+    """A corpus's name, and the runner of its blocking methods."""
+
+    def __init__(self, runner: Runner, name: str | None) -> None:
+        self._runner = runner
+        self.name = name
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.name!r})"
+
+    async def _run(
+        self,
+        method: Callable[Concatenate[Corpus, Arguments], Result],
+        /,
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Result:
+        return await self._runner.run(lambda database: method(Corpus(database, self.name), *args, **kwargs))
 
 
 class OwnRunner:

@@ -1,56 +1,57 @@
-"""Runs a declared function, or any statement, and types what comes back."""
+"""Runs a SQL function, or any statement, and types what comes back."""
 
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import psycopg
 from psycopg.errors import Diagnostic
 from psycopg.rows import tuple_row
 
-from vecstore.api.declaring import Function
 from vecstore.api.results import Vector
 from vecstore.api.rows import Rows
+from vecstore.api.signatures import function_of, to_sql
 from vecstore.db.database import Connection, Database, query
-from vecstore.errors import ArgumentError, TransientError, VecstoreWarning
+from vecstore.errors import TransientError, VecstoreWarning
 
 Answer = TypeVar("Answer")
 _FIRST_EXTENSION_OID = 16384
 
 
-def call(database: Database, function: Function[..., Any], arguments: Mapping[str, Any]) -> Any:
-    types = function.sql_types
-    # A vector goes as an untyped literal, since pgvector's schema need not be on the search path.
-    named = ", ".join(
-        f'"{name}" => %s' + ("" if types[name] == "vector" else f"::{types[name]}") for name in arguments
-    )
-    statement = f"SELECT * FROM vecstore.{function.name}({named})"
-    values = [to_sql(value, types[name]) for name, value in arguments.items()]
-    vectors = [place for place, kind in enumerate(function.columns.values()) if "Vector" in kind]
+class Handle:
+    """A corpus's name, and the database to ask."""
 
-    def fetch(connection: Connection) -> list[tuple[Any, ...]]:
-        with psycopg.Cursor(connection, row_factory=tuple_row) as cursor:
-            rows = cursor.execute(statement.encode(), values, binary=True, prepare=False).fetchall()
-            # Read from the wire, so that it does not matter what the connection has registered for vectors.
-            for place in vectors:
-                assert cursor.pgresult
-                rows = [
-                    (*row[:place], from_wire(cursor.pgresult.get_value(number, place)), *row[place + 1 :])
-                    for number, row in enumerate(rows)
-                ]
-            return rows
+    def __init__(self, database: Database, name: str | None) -> None:
+        self.database = database
+        self.name = name
 
-    try:
-        rows = ask(database, fetch)
-    except TransientError:
-        if database.borrowed:
-            raise
-        # A kept connection may have died since its last use.
-        rows = ask(database, fetch)
-    if function.row:
-        return Rows(function.row._fields, map(function.row._make, rows))
-    return None if function.returns == "None" else rows[0][0]
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.name!r})"
+
+    def _call(self, method: Callable[..., Answer], arguments: dict[str, Any]) -> Answer:
+        """Runs the SQL function that has the method's name."""
+        function = function_of(method)
+        if arguments["corpus"] is None:
+            arguments = arguments | {"corpus": self.name}
+        types = function.argument_types
+        values = [to_sql(arguments[name], sql_type) for name, sql_type in types.items()]
+        # A vector goes as an untyped literal, since pgvector's schema need not be on the search path.
+        placeholders = ("%s" if each == "vector" else f"%s::{each}" for each in types.values())
+        statement = f"SELECT * FROM vecstore.{function.name}({', '.join(placeholders)})"
+        try:
+            rows = _ask(self.database, lambda connection: query(connection, statement, values))
+        except TransientError:
+            if self.database.borrowed:
+                raise
+            # A kept connection may have died since its last use.
+            rows = _ask(self.database, lambda connection: query(connection, statement, values))
+
+        columns = list(function.column_types.values())
+        rows = _with_arrays(rows, [place for place, each in enumerate(columns) if each == "vector"])
+        if function.row:
+            return cast(Answer, Rows(function.row._fields, map(function.row._make, rows)))
+        return cast(Answer, None if columns == ["void"] else rows[0][0])
 
 
 def run(
@@ -72,11 +73,10 @@ def run(
                     columns, rows = cursor.description, cursor.fetchall()
                 if not cursor.nextset():
                     break
-        for place in _vector_places(connection, [column.type_code for column in columns]):
-            rows = [(*row[:place], from_driver(row[place]), *row[place + 1 :]) for row in rows]
-        return Rows([column.name for column in columns], rows)
+        vectors = _vector_places(connection, [column.type_code for column in columns])
+        return Rows([column.name for column in columns], _with_arrays(rows, vectors))
 
-    return ask(database, fetch)
+    return _ask(database, fetch)
 
 
 def _parameter(value: Any) -> Any:
@@ -90,7 +90,13 @@ def _vector_places(connection: Connection, types: list[int]) -> list[int]:
     return [place for place, oid in enumerate(types) if (oid,) in vectors]
 
 
-def ask(database: Database, fetch: Callable[[Connection], Answer]) -> Answer:
+def _with_arrays(rows: list[tuple[Any, ...]], places: list[int]) -> list[tuple[Any, ...]]:
+    for place in places:
+        rows = [(*row[:place], to_array(row[place]), *row[place + 1 :]) for row in rows]
+    return rows
+
+
+def _ask(database: Database, fetch: Callable[[Connection], Answer]) -> Answer:
     with (
         database.connection() as connection,
         # A connection's read-only mode applies only to transactions that it begins.
@@ -100,34 +106,16 @@ def ask(database: Database, fetch: Callable[[Connection], Answer]) -> Answer:
         return fetch(connection)
 
 
-def to_sql(value: Any, sql_type: str) -> Any:
-    if value is None:
-        return None
-    try:
-        if sql_type == "vector":
-            return "[" + ",".join(repr(float(component)) for component in value) + "]"
-    except (TypeError, ValueError):
-        raise ArgumentError("a vector must be a flat sequence of numbers") from None
-    if sql_type == "text[]":
-        return [None if word is None else str(word) for word in value]
-    # A year may come as a number.
-    return str(value) if sql_type == "text" else value
-
-
-def from_wire(wire: bytes | None) -> "Vector | None":
-    import numpy as np
-
-    return None if wire is None else np.frombuffer(wire, ">f4", offset=4).astype(np.float32)
-
-
-def from_driver(value: Any) -> "Vector | None":
-    """A driver gives a vector as text or, after `register_vector`, as pgvector's object or an array."""
+def to_array(value: Any) -> Vector | None:
+    """A driver gives a vector as text or bytes; after `register_vector`, as an object or an array."""
     import numpy as np
 
     if value is None:
         return None
     if isinstance(value, str):
         return np.fromstring(value[1:-1], np.float32, sep=",")
+    if isinstance(value, bytes):
+        return np.frombuffer(value, ">f4", offset=4).astype(np.float32)
     return np.array(value.to_numpy() if hasattr(value, "to_numpy") else value, np.float32)
 
 

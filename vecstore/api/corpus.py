@@ -1,12 +1,9 @@
 """One corpus: its analyses, and the jobs that change it."""
 
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, Generic, Unpack
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Unpack
 
-from vecstore.api import declarations
-from vecstore.api.calls import call
-from vecstore.api.declaring import Arguments, Function, Result
-from vecstore.db.database import Database
+from vecstore.api.analyses import Analyses
 from vecstore.jobs.options import IngestOptions
 from vecstore.settings import Choices
 
@@ -15,55 +12,8 @@ if TYPE_CHECKING:
     from vecstore.jobs.verify import Difference
 
 
-class _Method(Generic[Arguments, Result]):
-    """A SQL function as a method, with the declaration's signature."""
-
-    def __init__(self, function: Function[Arguments, Result]) -> None:
-        self._function = function
-
-    def __get__(self, corpus: "Corpus", owner: type) -> Callable[Arguments, Result]:
-        function = self._function
-
-        def method(*args: Any, **kwargs: Any) -> Any:
-            return call(corpus.database, function, {"corpus": corpus.name} | function.bind(args, kwargs))
-
-        vars(method)["__signature__"] = function.signature
-        method.__name__, method.__doc__ = function.name, function.summary
-        return method
-
-
-class Corpus:
+class Corpus(Analyses):
     """A handle, which holds no data: the corpus is made by its first `ingest`."""
-
-    def __init__(self, database: Database, name: str | None) -> None:
-        self.database = database
-        self.name = name
-
-    def __repr__(self) -> str:
-        return f"Corpus({self.name!r})"
-
-    space = _Method(declarations.space)
-    get_vector = _Method(declarations.get_vector)
-    embed = _Method(declarations.embed)
-    similarity = _Method(declarations.similarity)
-    scale = _Method(declarations.scale)
-    most_similar = _Method(declarations.most_similar)
-    nearest = _Method(declarations.nearest)
-    analogy = _Method(declarations.analogy)
-    equivalents = _Method(declarations.equivalents)
-    trajectory = _Method(declarations.trajectory)
-    timeline = _Method(declarations.timeline)
-    drift = _Method(declarations.drift)
-    explain_drift = _Method(declarations.explain_drift)
-    change_points = _Method(declarations.change_points)
-    emerging = _Method(declarations.emerging)
-    association = _Method(declarations.association)
-    association_tally = _Method(declarations.association_tally)
-    positional = _Method(declarations.positional)
-    fill = _Method(declarations.fill)
-    examples = _Method(declarations.examples)
-    save_period = _Method(declarations.save_period)
-    drop_period = _Method(declarations.drop_period)
 
     def ingest(self, source: Any = None, **options: Unpack[IngestOptions]) -> "Summary":
         """Add documents from paths, an iterable of mappings, a pandas, polars or Arrow table, or a query.

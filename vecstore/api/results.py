@@ -3,16 +3,17 @@
 # A field may be called `count`, as in SQL, though tuples have a method of that name.
 # mypy: disable-error-code="assignment"
 
-from __future__ import annotations
-
 from datetime import datetime
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, NewType, TypeAlias
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-Vector: TypeAlias = "NDArray[np.float32]"
+    Vector: TypeAlias = NDArray[np.float32]
+else:
+    # A query that returns no vector need not wait for NumPy to load.
+    Vector = NewType("Vector", object)
 
 
 class SpaceRow(NamedTuple):

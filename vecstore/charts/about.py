@@ -13,5 +13,5 @@ class About(NamedTuple):
 
 
 def about(corpus: Corpus) -> About:
-    statement = "SELECT name, epoch, kind <> 'word2vec' FROM vecstore._corpus(%s)"
-    return About(*Store(corpus.database).sql(statement, [corpus.name])[0])
+    statement = "SELECT name, epoch, kind <> 'word2vec' FROM vecstore.corpora WHERE name = %s"
+    return About(*Store(corpus.database).sql(statement, [corpus.corpus_name()])[0])

@@ -1,4 +1,4 @@
-"""One command for each SQL function, made from its declaration."""
+"""One command for each SQL function, made from its method."""
 
 from pathlib import Path
 from types import SimpleNamespace
@@ -7,9 +7,10 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from vecstore.api.analyses import FUNCTIONS
 from vecstore.api.corpus import Corpus
-from vecstore.api.declaring import FUNCTIONS, Function
 from vecstore.api.rows import Rows
+from vecstore.api.signatures import Function
 from vecstore.cli.arguments import flag
 from vecstore.cli.options import corpus_option, format_option, open_store, show, url_option, write
 from vecstore.formats import flatten
@@ -27,9 +28,9 @@ _CONFIRMATIONS = {"save_period": "Saved the period {name}.", "drop_period": "Dro
 class Analysis(click.Command):
     """Required arguments come in order, or by flag as in SQL's named notation."""
 
-    def __init__(self, function: Function[..., Any]) -> None:
+    def __init__(self, function: Function) -> None:
         self.function = function
-        self.flags = {name: flag(function, name) for name in function.sql_types if name != "corpus"}
+        self.flags = {name: flag(function, name) for name in function.argument_types if name != "corpus"}
         self.required = [name for name, option in self.flags.items() if option.hidden]
         self.left_over = _LEFT_OVER.get(function.name)
         super().__init__(

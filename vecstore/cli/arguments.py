@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from vecstore.api.declaring import Function
+from vecstore.api.signatures import Function
 from vecstore.cli import values
 
 # By argument, or by function.argument where it means something else there.
@@ -44,6 +44,7 @@ _BY_SQL_TYPE: dict[str, dict[str, Any]] = {
     "text[]": {"type": values.WordList(), "multiple": True},
     "integer": {"type": int, "metavar": "N"},
     "float8": {"type": float},
+    "boolean": {},
     "vector": {"type": values.vector},
 }
 _BY_NAME: dict[str, dict[str, Any]] = {
@@ -57,12 +58,15 @@ _BY_NAME: dict[str, dict[str, Any]] = {
 }
 
 
-def flag(function: Function[..., Any], name: str) -> click.Option:
+def flag(function: Function, name: str) -> click.Option:
     """It has no default, since SQL supplies that. A required argument's flag is not listed."""
-    parameter = function.signature.parameters[name]
-    default, required = parameter.default, parameter.default is parameter.empty
-    text = HELP.get(f"{function.name}.{name}", HELP[name])
-    if not required and default is not None:
+    default, sql_type = function.defaults.get(name), function.argument_types[name]
+    text = HELP.get(f"{function.name}.{name}") or HELP[name]
+    spelling = f"--{name.replace('_', '-')}"
+    if sql_type == "boolean":
+        spelling += f"/--no-{spelling[2:]}"
+        default = {True: "yes", False: "no", None: None}[default]
+    if default is not None:
         text += f" Default: {' '.join(default) if isinstance(default, tuple) else default}."
-    details = _BY_NAME.get(name, _BY_SQL_TYPE[function.sql_types[name]])
-    return click.Option([f"--{name.replace('_', '-')}"], help=text, hidden=required, **details)
+    details = _BY_NAME.get(name, _BY_SQL_TYPE[sql_type])
+    return click.Option([spelling], help=text, hidden=name not in function.defaults, **details)

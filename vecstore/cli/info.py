@@ -67,8 +67,8 @@ def info(corpus: str | None, output_format: str, url: str | None) -> None:
 
 def find(store: Store, corpus: str) -> dict[str, Any]:
     """A corpus's row of the view, or the usual error if there is none."""
-    statement = "SELECT * FROM vecstore.corpora WHERE name = (SELECT name FROM vecstore._corpus(%s))"
-    return store.sql(statement, [corpus]).to_dicts()[0]
+    name = store.corpus(corpus).corpus_name()
+    return store.sql("SELECT * FROM vecstore.corpora WHERE name = %s", [name]).to_dicts()[0]
 
 
 def _describe(facts: dict[str, Any], parts: dict[str, Rows[Any]]) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from vecstore.api.declaring import FUNCTIONS
+from vecstore.api.analyses import FUNCTIONS
 from vecstore.cli.options import url_option
 from vecstore.cli.reporting import reported
 from vecstore.version import __version__

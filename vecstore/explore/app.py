@@ -7,8 +7,8 @@ from werkzeug.exceptions import HTTPException, NotFound, SecurityError
 from werkzeug.wrappers import Response as BaseResponse
 
 from vecstore import charts
+from vecstore.api.analyses import FUNCTIONS
 from vecstore.api.corpus import Corpus
-from vecstore.api.declaring import FUNCTIONS
 from vecstore.api.store import Store
 from vecstore.charts.files import RENDERERS, specification, vega_script
 from vecstore.charts.style import WIDTH
@@ -132,19 +132,21 @@ def _arguments(analysis: str) -> dict[str, Any]:
     """The query string, as the SQL function's arguments."""
     function = FUNCTIONS[analysis]
     given = {
-        name: request.args.getlist(name)
-        if kind == "text[]"
-        else request.args.get(name, type=int if kind == "integer" else str)
-        for name, kind in function.sql_types.items()
+        name: request.args.getlist(name) if sql_type == "text[]" else _value(name, sql_type)
+        for name, sql_type in function.argument_types.items()
         if name in request.args and name != "corpus"
     }
-    for name, value in given.items():
-        if value is None:
-            raise ArgumentError(f"{name} must be a whole number")
-    try:
-        return function.bind((), given)
-    except TypeError as error:
-        raise ArgumentError(str(error)) from None
+    if absent := function.argument_types.keys() - function.defaults.keys() - given.keys():
+        raise ArgumentError(f"{analysis} is missing a required argument: {min(absent)}")
+    return given
+
+
+def _value(name: str, sql_type: str) -> Any:
+    """Postgres reads other types from their text."""
+    value = request.args.get(name, type=int if sql_type == "integer" else str)
+    if value is None:
+        raise ArgumentError(f"{name} must be a whole number")
+    return value
 
 
 def _download(content: bytes, name: str, media_type: str) -> Response:

@@ -73,11 +73,10 @@ def completions(corpus: Corpus, start: str) -> list[str]:
     """The most used terms that begin so."""
     statement = """
         SELECT term FROM vecstore.terms
-        WHERE corpus = %(name)s
-          AND starts_with(term, (SELECT vecstore._term(vecstore._corpus(%(name)s), %(start)s)))
+        WHERE corpus = %(name)s AND starts_with(term, (SELECT vecstore.to_term(%(start)s, %(name)s)))
         ORDER BY count DESC, term LIMIT 10
     """
-    rows = Store(corpus.database).sql(statement, {"name": about(corpus).name, "start": start})
+    rows = Store(corpus.database).sql(statement, {"name": corpus.corpus_name(), "start": start})
     return [term for (term,) in rows]
 
 

@@ -1,73 +1,69 @@
-"""Turns a declared function into SQLAlchemy's terms."""
+"""Turns a call of a SQL function into SQLAlchemy's terms."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
-from sqlalchemy import (
-    BigInteger,
-    ClauseElement,
-    ColumnElement,
-    DateTime,
-    Double,
-    Integer,
-    Text,
-    bindparam,
-    cast,
-    column,
-    func,
-    null,
-)
-from sqlalchemy.dialects.postgresql import ARRAY
+import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 from sqlalchemy.types import NullType, TypeEngine
 
-from vecstore.api.calls import to_sql
-from vecstore.api.declaring import Function
+from vecstore.api.signatures import function_of, to_sql
 from vecstore.orm.vector import VectorType
 
-_ARGUMENTS: dict[str, TypeEngine[Any]] = {
-    "text": Text(),
-    "text[]": ARRAY(Text),
-    "integer": Integer(),
-    "float8": Double(),
+Value = TypeVar("Value")
+Columns = TypeVar("Columns")
+OrColumn: TypeAlias = Value | sa.SQLColumnExpression[Any]
+
+_ARGUMENT_TYPES: dict[str, TypeEngine[Any]] = {
+    "text": sa.Text(),
+    "text[]": ARRAY(sa.Text),
+    "integer": sa.Integer(),
+    "float8": sa.Double(),
+    "boolean": sa.Boolean(),
+    "timestamptz": sa.DateTime(timezone=True),
+    "jsonb": JSONB(),
+    "vector": VectorType(),
 }
-_RESULTS: dict[str, TypeEngine[Any]] = {
-    "str": Text(),
-    "int": BigInteger(),
-    "float": Double(),
-    "datetime": DateTime(timezone=True),
-    "Vector": VectorType(),
-    "None": NullType(),
+_COLUMN_TYPES: dict[str, TypeEngine[Any]] = {
+    **_ARGUMENT_TYPES,
+    "integer": sa.BigInteger(),
+    "void": NullType(),
 }
 
 
-def selectable(function: Function[..., Any]) -> Callable[..., Any]:
-    """Gives a table to select from if the function returns rows, and otherwise a column expression."""
+class Table(sa.TableValuedAlias, Generic[Columns]):
+    """Tells a type checker which columns are under `c`."""
 
-    def build(*args: Any, **kwargs: Any) -> Any:
-        given = function.bind(args, kwargs)
-        arguments = [
-            _argument(given.get(name, parameter.default), function.sql_types[name])
-            for name, parameter in function.signature.parameters.items()
-        ]
-        named = getattr(func.vecstore, function.name)
-        if not function.row:
-            return named(*arguments, type_=_RESULTS[function.returns])
-        columns = [
-            column(name, _RESULTS[kind.removesuffix(" | None")]) for name, kind in function.columns.items()
-        ]
-        return named(*arguments).table_valued(*columns, joins_implicitly=True)
+    if TYPE_CHECKING:
 
-    vars(build)["__signature__"] = function.signature.replace(return_annotation=function.signature.empty)
-    build.__name__ = build.__qualname__ = function.name
-    build.__doc__ = function.summary
-    return build
+        @property
+        def c(self) -> Columns: ...  # type: ignore[override]
 
 
-def _argument(value: Any, sql_type: str) -> ColumnElement[Any]:
+def scalar(method: Callable[..., Value], arguments: Mapping[str, Any]) -> sa.ColumnElement[Value]:
+    [sql_type] = function_of(method).column_types.values()
+    return _call(method, arguments, _COLUMN_TYPES[sql_type])
+
+
+def table(method: Callable[..., Any], arguments: Mapping[str, Any]) -> Table[Any]:
+    types = function_of(method).column_types
+    columns = [sa.column(name, _COLUMN_TYPES[sql_type]) for name, sql_type in types.items()]
+    return _call(method, arguments).table_valued(*columns, joins_implicitly=True)  # type: ignore[return-value]
+
+
+def _call(
+    method: Callable[..., Any], arguments: Mapping[str, Any], returns: TypeEngine[Any] | None = None
+) -> sa.Function[Any]:
+    function = function_of(method)
+    values = [_argument(arguments[name], sql_type) for name, sql_type in function.argument_types.items()]
+    return sa.Function(function.name, *values, packagenames=("vecstore",), type_=returns)
+
+
+def _argument(value: Any, sql_type: str) -> Any:
     if value is None:
-        return null()
-    is_column = isinstance(value, ClauseElement) or hasattr(value, "__clause_element__")
+        return sa.null()
+    is_column = isinstance(value, sa.ClauseElement | sa.SQLColumnExpression)
     if sql_type != "vector":
-        return cast(value if is_column else to_sql(value, sql_type), _ARGUMENTS[sql_type])
+        return sa.cast(value if is_column else to_sql(value, sql_type), _ARGUMENT_TYPES[sql_type])
     # Written into the statement, since what asyncpg accepts for a parameter depends on `register_vector`.
-    return value if is_column else bindparam(None, value, VectorType(), literal_execute=True)
+    return value if is_column else sa.bindparam(None, value, VectorType(), literal_execute=True)

@@ -1,23 +1,22 @@
-"""pgvector's type, as NumPy arrays."""
+"""pgvector's type, with NumPy arrays for values."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from pgvector.sqlalchemy import VECTOR
 from sqlalchemy import Dialect
-from sqlalchemy.types import UserDefinedType
+from sqlalchemy.sql.functions import GenericFunction
 
-from vecstore.api.calls import from_driver, to_sql
+from vecstore.api.calls import to_array
 from vecstore.api.results import Vector
+from vecstore.api.signatures import to_sql
 
 
-class VectorType(UserDefinedType[Vector]):
+class VectorType(VECTOR):
     """Queries never name the type, so pgvector's schema need not be on the search path."""
 
     cache_ok = True
-
-    def get_col_spec(self, **options: Any) -> str:
-        return "vector"
 
     def bind_processor(self, dialect: Dialect) -> Callable[[Any], Any]:
         return lambda value: to_sql(value, "vector")
@@ -25,8 +24,27 @@ class VectorType(UserDefinedType[Vector]):
     def literal_processor(self, dialect: Dialect) -> Callable[[Any], str]:
         return lambda value: f"'{to_sql(value, 'vector')}'"
 
-    def result_processor(self, dialect: Dialect, coltype: object) -> "Callable[[Any], Vector | None]":
-        return from_driver
+    def result_processor(self, dialect: Dialect, coltype: object) -> Callable[[Any], Vector | None]:
+        return to_array
 
     def compare_values(self, x: Any, y: Any) -> bool:
         return np.array_equal(x, y)
+
+
+class avg(GenericFunction[Any]):
+    """SQLAlchemy gives `func.avg` no type. Of our vectors it is a vector, and of all else as before."""
+
+    inherit_cache = True
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        if arguments and isinstance(getattr(arguments[0], "type", None), VectorType):
+            options.setdefault("type_", VectorType())
+        super().__init__(*arguments, **options)
+
+
+class l2_normalize(avg):
+    inherit_cache = True
+
+
+class subvector(avg):
+    inherit_cache = True
