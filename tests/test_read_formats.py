@@ -27,7 +27,7 @@ from vecstore.read.follow import follow_documents
 from vecstore.read.options import ReadOptions
 from vecstore.read.rejects import RejectsFile, stop
 from vecstore.read.schema import DOCUMENT_SCHEMA
-from vecstore.read.shards import split_shards, total_bytes
+from vecstore.read.shards import split_shards
 
 ROWS = [
     {"id": "007", "date": "1990-05-01", "facet": "UK", "text": "Café prices, rising"},
@@ -317,8 +317,6 @@ def test_shards_give_the_documents_of_the_whole(tmp_path, no_id):
     shards = pickle.loads(pickle.dumps(split_shards(tmp_path, ReadOptions(no_id=no_id), shard_bytes=300)))
     assert len(shards) == 3 if no_id else len(shards) > 8
     assert [row for shard in shards for row in read(shard, no_id=no_id)] == read(tmp_path, no_id=no_id)
-    assert total_bytes(tmp_path / "c") == 5
-    assert total_bytes("-") is None
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,8 @@ def from_numpy(values: NDArray[Any], kind: pa.DataType, valid: NDArray[np.bool_]
 
 def to_numpy(array: pa.Array, dtype: type[np.generic]) -> NDArray[Any]:
     """A read-only view of fixed-width values. What stands under a null is arbitrary."""
+    if isinstance(array, pa.ChunkedArray):
+        array = array.combine_chunks()
     if pa.types.is_boolean(array.type):
         array = array.cast(pa.uint8())
     return np.frombuffer(array.buffers()[1] or b"", dtype, array.offset + len(array))[array.offset :]

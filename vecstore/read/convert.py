@@ -1,11 +1,10 @@
 """Raw records to tables of checked documents."""
 
-import pickle
-import tempfile
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from vecstore.read import arrays
 from vecstore.read.columns import FIELD
@@ -14,7 +13,7 @@ from vecstore.read.epochs import epoch_starts
 from vecstore.read.fields import field_objects
 from vecstore.read.identity import Repeats, digests
 from vecstore.read.options import ReadOptions
-from vecstore.read.records import Records, show
+from vecstore.read.records import HeldRecords, Records
 from vecstore.read.rejects import Reject
 from vecstore.read.schema import DOCUMENT_SCHEMA, Precision
 from vecstore.read.values import Faults, to_strings
@@ -95,27 +94,20 @@ class Converter:
 
     def _once_settled(self, first: Records, later: Iterator[Records]) -> Iterator[Records]:
         """Hold records on disk until a date settles the order, since a pipe cannot be read twice."""
-        with tempfile.TemporaryFile() as spool:
-            held = 0
+        with HeldRecords() as held:
             for records in later:
-                if isinstance(records.records, list):
-                    # A caller's records may hold anything, and not everything pickles.
-                    records.records = [show(record).encode(errors="replace") for record in records.records]
-                pickle.dump(records, spool)
-                held += 1
+                held.append(records)
                 if self.settle_order(records):
                     break
             yield first
-            spool.seek(0)
-            for _ in range(held):
-                yield pickle.load(spool)
+            yield from held
 
     def _moments(self, records: Records, dates: pa.Array, faults: Faults) -> dict[str, pa.Array]:
         moments, precisions = self.dates.parse(records, dates)
         moment = arrays.from_numpy(moments, pa.timestamp("us"))
         precision = arrays.from_numpy(precisions, pa.int8())
         starts = epoch_starts(moment, precision, self.epoch, self.timezone)
-        for row in np.flatnonzero(arrays.to_numpy(starts.is_null(), np.uint8)).tolist():
+        for row in pc.indices_nonzero(starts.is_null()).to_pylist():
             faults.setdefault(row, self._date_fault(dates[row].as_py(), precisions[row]))
         return {"moment": moment, "precision": precision, "starts": starts}
 

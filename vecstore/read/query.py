@@ -1,11 +1,9 @@
 """The rows of a SELECT."""
 
-import pickle
-import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any, Self
+from typing import Any
 
 import psycopg
 from psycopg.abc import Buffer
@@ -16,31 +14,30 @@ from psycopg.types.string import TextLoader
 from vecstore.errors import AccessError, InputError, TransientError, translate
 from vecstore.read.columns import find_columns
 from vecstore.read.options import ReadOptions
-from vecstore.read.records import CHUNK_BYTES, Records, numbered
+from vecstore.read.records import CHUNK_BYTES, HeldRecords, Records, numbered
 from vecstore.read.rejects import QUERY
 
 # The size of a row is known only once it is here, so a fetch of long ones must still fit in memory.
 _FETCH_ROWS = 2_000
 
 
-class QueryRows:
+class QueryRows(HeldRecords):
     """A query's result, kept on disk, so that its snapshot ends before the writing starts."""
 
     def __init__(self, statement: str, options: ReadOptions) -> None:
+        super().__init__()
         self._statement, self._options = statement, options
-        self._file = tempfile.TemporaryFile(prefix="vecstore-")  # noqa: SIM115
-        self._chunks = 0
 
     def fetch(self, connection: psycopg.Connection[Any]) -> None:
         """Run the query read-only, in a savepoint of the open transaction, and then undo that."""
+        # The transaction may be a retry.
         self._file.seek(0)
-        self._chunks = 0
+        self._file.truncate()
         try:
             with connection.transaction(force_rollback=True):
                 connection.execute("SET LOCAL transaction_read_only = on; SET LOCAL DateStyle = ISO")
                 for records in self._read(connection):
-                    pickle.dump(records, self._file)
-                    self._chunks += 1
+                    self.append(records)
         except psycopg.Error as failure:
             error = translate(failure)
             if isinstance(error, TransientError):
@@ -48,17 +45,6 @@ class QueryRows:
             kind = AccessError if isinstance(error, AccessError) else InputError
             hint = error.hint or "Pass one SELECT that only reads."
             raise kind(f"{QUERY}: {error.message}", hint, error.sqlstate) from failure
-
-    def __iter__(self) -> Iterator[Records]:
-        self._file.seek(0)
-        for _ in range(self._chunks):
-            yield pickle.load(self._file)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self._file.close()
 
     def _read(self, connection: psycopg.Connection[Any]) -> Iterator[Records]:
         # A cursor is declared by the extended protocol, which refuses a second statement.

@@ -1,9 +1,12 @@
 """Records as a format's reader found them, before any check of their values."""
 
 import json
-from collections.abc import Sequence
+import pickle
+import tempfile
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from itertools import pairwise
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,16 +23,41 @@ class Records:
     source: str | list[str]  # one name, or one for each record
     lines: NDArray[np.int64]
     columns: dict[str, Any]  # by role; each a list or an Arrow array
-    # For the rejects file, where there is more than the columns. Bytes hold one record a line.
-    records: Sequence[Any] | bytes | None = None
+    # For the rejects file, where there is more than the columns. Bytes hold the lines of all the records.
+    originals: Sequence[Any] | bytes | None = None
     unreadable: list[BadRecord] = field(default_factory=list)
 
     def bad_record(self, row: int, cause: str, hint: str | None) -> BadRecord:
-        if isinstance(self.records, bytes):
-            self.records = self.records.splitlines()
+        if isinstance(self.originals, bytes):
+            lines, starts = self.originals.splitlines(), (self.lines - self.lines[0]).tolist()
+            self.originals = [b"\n".join(lines[a:b]) for a, b in pairwise([*starts, len(lines)])]
         source = self.source if isinstance(self.source, str) else self.source[row]
-        record = self.records[row] if self.records else {role: c[row] for role, c in self.columns.items()}
+        record = self.originals[row] if self.originals else {role: c[row] for role, c in self.columns.items()}
         return BadRecord(source, int(self.lines[row]), cause, hint, show(record))
+
+
+class HeldRecords:
+    """Records that wait in a temporary file."""
+
+    def __init__(self) -> None:
+        self._file = tempfile.TemporaryFile(prefix="vecstore-")  # noqa: SIM115
+
+    def append(self, records: Records) -> None:
+        if isinstance(records.originals, list):
+            # A caller's records may hold anything, and not everything pickles.
+            records.originals = [show(record).encode(errors="replace") for record in records.originals]
+        pickle.dump(records, self._file)
+
+    def __iter__(self) -> Iterator[Records]:
+        self._file.seek(0)
+        while self._file.peek(1):
+            yield pickle.load(self._file)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._file.close()
 
 
 def show(record: object) -> str:

@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeGuard
+from typing import TypeGuard
 
-from vecstore.errors import ArgumentError, InputError
+from vecstore.errors import ArgumentError
 from vecstore.read.columns import find_columns
 from vecstore.read.files import File, Paths, find_files
 from vecstore.read.json_files import json_keys, read_json_lines
@@ -72,19 +72,6 @@ def read_span(shard: Shard, span: range, options: ReadOptions) -> Iterator[Recor
             chunks if span.start else utf8_chunks(chunks, file.name, None), file.name, shard.first_line
         )
         yield from read_json_lines(blocks, options, file.name, shard.keys)
-
-
-def total_bytes(source: Any) -> int | None:
-    """Roughly how much there is to read, or None if that is unknown."""
-    if isinstance(source, Shard):
-        return source.size
-    if not is_paths(source):
-        return getattr(source, "nbytes", None)
-    try:
-        files = find_files(source, ReadOptions(no_id=True))
-    except InputError:
-        return None
-    return sum(map(_size, files)) if all(file.path and file.path.is_file() for file in files) else None
 
 
 def is_paths(source: object) -> TypeGuard[Paths]:

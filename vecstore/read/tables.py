@@ -1,6 +1,7 @@
 """Typed tables: Arrow, polars, pandas and Parquet."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import pyarrow as pa
@@ -79,12 +80,7 @@ def _records(
         step = _rows_per_chunk(len(table), size)
         for start in range(0, len(table), step):
             rows = table.slice(start, step)
-            try:
-                columns = {role: _values(rows.column(key), role) for role, key in keys.items()}
-            except OverflowError as error:
-                raise InputError(
-                    f"{source}: a date from row {line} on is outside the years 1 to 9999"
-                ) from error
+            columns = {role: _values(rows.column(key), role) for role, key in keys.items()}
             yield Records(source, numbered(line, len(rows)), columns)
             line += len(rows)
 
@@ -97,7 +93,10 @@ def _values(column: pa.Array, role: str) -> Any:
         column = column.dictionary.cast(_plain(column.type.value_type)).take(column.indices)
     column = column.cast(_plain(column.type), safe=False)
     if column.type != pa.large_string():
-        return column.to_pylist()
+        with suppress(OverflowError):
+            return column.to_pylist()
+        # Python has no date outside the years 1 to 9999. As text, such a date is one bad record.
+        column = column.cast(pa.large_string())
     try:
         column.validate(full=True)
     except pa.ArrowInvalid:

@@ -53,7 +53,7 @@ def to_strings(values: Any, role: str, faults: Faults) -> pa.Array:
         )
         faults.setdefault(row, (f"the {role} has {sizes[row]:,} bytes, and the limit is {limit:,}", hint))
     if arrays.holds_byte(strings, b"\0"):
-        for row in np.flatnonzero(arrays.to_numpy(pc.match_substring(strings, "\0"), np.uint8)).tolist():
+        for row in pc.indices_nonzero(pc.match_substring(strings, "\0")).to_pylist():
             hint = "Remove it. If the file is UTF-16, pass --encoding utf-16."
             faults.setdefault(row, (f"the {role} holds a NUL character, which Postgres cannot store", hint))
     return strings
