@@ -20,7 +20,7 @@ from sqlalchemy.orm import Session
 
 import vecstore
 from benchmarks.common import median_seconds, scratch_store, uncompressed
-from vecstore.db.connection import resolve_url
+from vecstore.embedded.default import resolve_url
 
 CORPUS = "benchmark"
 READERS = 8

@@ -11,7 +11,7 @@ import psycopg
 
 import vecstore
 from benchmarks.common import median_seconds, scratch_store, uncompressed
-from vecstore.db.connection import resolve_url
+from vecstore.embedded.default import resolve_url
 
 _PLAIN_TABLE = """
     CREATE TABLE plain AS SELECT epoch::integer, term, count, vector FROM vecstore.term_vectors ORDER BY 1, 2;

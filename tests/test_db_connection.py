@@ -9,7 +9,8 @@ import pytest
 from psycopg.pq import TransactionStatus
 from psycopg.rows import dict_row
 
-from vecstore.db.connection import check_schema, open_connection, resolve_url
+from vecstore.db.version import check_schema
+from vecstore.embedded.default import open_connection, resolve_url
 from vecstore.errors import SchemaError, VecstoreError
 
 

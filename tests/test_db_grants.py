@@ -11,7 +11,8 @@ from psycopg.conninfo import make_conninfo
 from psycopg.pq import TransactionStatus
 
 from vecstore.cli.db import db as db_command
-from vecstore.db.connection import check_schema, open_connection
+from vecstore.db.version import check_schema
+from vecstore.embedded.default import open_connection
 from vecstore.errors import AccessError, ArgumentError
 from vecstore.migrate import grant, upgrade
 from vecstore.schema import access

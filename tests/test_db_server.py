@@ -16,7 +16,7 @@ import pytest
 from click.testing import CliRunner
 
 from vecstore.cli.db import db as db_command
-from vecstore.db.connection import open_connection, resolve_url
+from vecstore.embedded.default import open_connection, resolve_url
 from vecstore.embedded.home import Home
 from vecstore.embedded.processes import find_postmaster
 from vecstore.embedded.programs import find_program
@@ -24,7 +24,7 @@ from vecstore.embedded.server import Server
 from vecstore.errors import AccessError, ArgumentError, UnsupportedError
 
 STARTED_AT = "SELECT pg_postmaster_start_time()::text"
-CONNECT = "from vecstore.db.connection import open_connection; connection = open_connection()"
+CONNECT = "from vecstore.embedded.default import open_connection; connection = open_connection()"
 
 
 @pytest.fixture(scope="module")

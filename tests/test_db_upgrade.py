@@ -16,7 +16,7 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from vecstore.db import version as schema
-from vecstore.db.connection import open_connection
+from vecstore.embedded.default import open_connection
 from vecstore.embedded.programs import find_program
 from vecstore.errors import AccessError, DatabaseError, SchemaError, TransientError, UnsupportedError
 from vecstore.migrate import grant, include_name, include_object, upgrade, upgrade_script
@@ -71,6 +71,7 @@ def ship(vecstore_server, tmp_path, monkeypatch):
     def forget():
         schema.revisions.cache_clear()
         schema.definitions.cache_clear()
+        schema.definitions_hash.cache_clear()
 
     def release(definitions, *revisions):
         (source / "sql" / "all.sql").write_text(definitions)

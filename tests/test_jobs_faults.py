@@ -15,11 +15,12 @@ import vecstore
 from benchmarks import faults
 from benchmarks.faults import fingerprint, generated
 from vecstore import CorpusError, TransientError, limits
+from vecstore.db import retry
 from vecstore.db.database import OwnDatabase
 from vecstore.embedded.processes import find_postmaster
 from vecstore.embedded.server import Server
 from vecstore.embedded.throwaway import throwaway_server
-from vecstore.jobs import batches, relearn, retry
+from vecstore.jobs import batches, relearn
 
 SMALL = {"seeds": "hashed", "dim": 8, "stop_words": "none"}
 RECORDS = generated(120, 20)

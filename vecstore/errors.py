@@ -59,6 +59,10 @@ class DatabaseError(VecstoreError):
     """Any other error from Postgres."""
 
 
+class DiskError(DatabaseError):
+    """The server's disk, or that of TMPDIR, is full or nearly so."""
+
+
 class VecstoreWarning(UserWarning):
     """Something to know about an answer, such as words that were left out of it."""
 
@@ -75,11 +79,15 @@ ERRORS_BY_SQLSTATE: dict[str, type[VecstoreError]] = {
     "25006": AccessError,
     "08": TransientError,
     "40": TransientError,
+    "25P03": TransientError,
+    "25P04": TransientError,
+    "53100": DiskError,
     "53300": TransientError,
     "55P03": TransientError,
     "57P01": TransientError,
     "57P02": TransientError,
     "57P03": TransientError,
+    "57P05": TransientError,
 }
 
 

@@ -6,8 +6,8 @@ from typing import Any
 from sqlalchemy import Connection, Engine
 
 from vecstore.api.store import Target, connect
-from vecstore.db.connection import resolve_url
 from vecstore.db.version import SCHEMA
+from vecstore.embedded.default import resolve_url
 from vecstore.schema import grants
 from vecstore.schema.access import Level
 from vecstore.schema.upgrade import upgrade as upgrade_database

@@ -9,7 +9,7 @@ from vecstore.aio.corpus import AsyncCorpus
 from vecstore.aio.runners import JoiningRunner, OwnRunner, Runner
 from vecstore.api.calls import run
 from vecstore.api.rows import Rows
-from vecstore.db.database import OwnDatabase
+from vecstore.embedded.default import own_database
 
 if TYPE_CHECKING:
     from vecstore.aio.binds import AsyncBind
@@ -44,7 +44,7 @@ class AsyncStore:
 def connect_async(target: "str | psycopg.AsyncConnection[Any] | AsyncBind | None" = None) -> AsyncStore:
     """`connect`, for asyncio. It needs no `await`: the database is first reached by the first call."""
     if target is None or isinstance(target, str):
-        return AsyncStore(OwnRunner(OwnDatabase(target)))
+        return AsyncStore(OwnRunner(own_database(target)))
     if isinstance(target, psycopg.AsyncConnection):
 
         async def current() -> psycopg.AsyncConnection[Any]:

@@ -10,6 +10,7 @@ from vecstore.api.corpus import Corpus
 from vecstore.api.rows import Rows
 from vecstore.db.database import BorrowedDatabase, Connection, Database, OwnDatabase
 from vecstore.db.retry import first_contact
+from vecstore.embedded.default import own_database
 
 if TYPE_CHECKING:
     from vecstore.orm.databases import Bind
@@ -58,7 +59,7 @@ def connect(target: Target = None) -> Store:
 
 def _database(target: Target) -> Database:
     if target is None or isinstance(target, str):
-        return OwnDatabase(target)
+        return own_database(target)
     if isinstance(target, psycopg.Connection):
         return BorrowedDatabase(lambda: target)
 

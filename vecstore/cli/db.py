@@ -1,17 +1,21 @@
-"""`vecstore db`: the embedded server, upgrades and grants."""
+"""`vecstore db`: the embedded server, upgrades and grants.
 
-from __future__ import annotations
+The modules that run the server load only on Unix, so they are imported once a home is known to be possible.
+"""
 
 import os
 import shutil
-from typing import TYPE_CHECKING
 
 import click
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from vecstore.cli.options import url_option
-
-if TYPE_CHECKING:
-    from vecstore.schema.access import Level
+from vecstore.db.status import describe_database
+from vecstore.db.urls import external_url
+from vecstore.embedded.default import open_connection, resolve_url
+from vecstore.embedded.home import Home, require_unix
+from vecstore.schema import grants
+from vecstore.schema.access import Level
 
 
 @click.group()
@@ -28,10 +32,9 @@ def start(port: int | None) -> None:
 
     Opening a port restarts a running server. The port stays open until the server stops.
     """
-    from vecstore.embedded.database import open_port, prepare
-    from vecstore.embedded.home import Home
-
     home = Home.from_environment()
+    from vecstore.embedded.database import open_port, prepare
+
     prepare(home)
     click.echo(open_port(home, port) if port else home.url())
 
@@ -39,10 +42,9 @@ def start(port: int | None) -> None:
 @db.command()
 def stop() -> None:
     """Stop the embedded server. Its data stays."""
-    from vecstore.embedded.home import Home
+    home = Home.from_environment()
     from vecstore.embedded.server import Server
 
-    home = Home.from_environment()
     if home.private.exists():
         Server(home).stop()
     click.echo("The embedded server is stopped.", err=True)
@@ -52,9 +54,14 @@ def stop() -> None:
 @url_option
 def status(url: str | None) -> None:
     """Show the state of the server and the schema. Starts nothing."""
-    from vecstore.db.status import describe
+    if external := external_url(url):
+        facts = {"server": "external", **describe_database(external)}
+    else:
+        home = Home.from_environment()
+        from vecstore.embedded.database import describe_server
 
-    for name, value in describe(url).items():
+        facts = describe_server(home)
+    for name, value in facts.items():
         click.echo(f"{name + ':':<10}{value}")
 
 
@@ -62,8 +69,6 @@ def status(url: str | None) -> None:
 @url_option
 def print_url(url: str | None) -> None:
     """Print a URL for psql or psycopg, starting the embedded server if need be."""
-    from vecstore.db.connection import resolve_url
-
     click.echo(resolve_url(url))
 
 
@@ -72,19 +77,15 @@ def print_url(url: str | None) -> None:
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
 def psql(url: str | None, arguments: tuple[str, ...]) -> None:
     """Open psql on the database. ARGUMENTS go to psql."""
-    from psycopg.conninfo import conninfo_to_dict, make_conninfo
-
-    from vecstore.db.connection import resolve_url
-    from vecstore.db.urls import external_url
-    from vecstore.embedded.programs import find_program
-
-    program = (external_url(url) and shutil.which("psql")) or find_program("psql")
     parts = conninfo_to_dict(resolve_url(url))
+    if not (external_url(url) and (program := shutil.which("psql"))):
+        require_unix("psql is not on the PATH", "Install Postgres's client programs.")
+        from vecstore.embedded.programs import find_program
+
+        program = str(find_program("psql"))
     # Every user can read a command line, but not its environment.
     secret = {"PGPASSWORD": str(parts.pop("password"))} if "password" in parts else {}
-    os.execve(
-        program, [str(program), "--dbname", make_conninfo("", **parts), *arguments], os.environ | secret
-    )
+    os.execve(program, [program, "--dbname", make_conninfo("", **parts), *arguments], os.environ | secret)
 
 
 @db.command()
@@ -109,9 +110,6 @@ def upgrade(url: str | None, as_script: bool) -> None:
 @click.option("--write", "levels", flag_value="write", multiple=True, help="Also ingest and retract.")
 def grant(url: str | None, role: str, levels: tuple[Level, ...]) -> None:
     """Give an existing ROLE exactly one level of access."""
-    from vecstore.db.connection import open_connection
-    from vecstore.schema import grants
-
     if len(levels) != 1:
         raise click.UsageError("Choose one of --read, --text and --write.")
     with open_connection(url) as connection:

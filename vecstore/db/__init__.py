@@ -1,1 +1,1 @@
-"""Reaching Postgres: connections, the embedded server, upgrades and grants."""
+"""Reaching Postgres: connections, transactions, retry and cancellation."""

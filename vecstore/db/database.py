@@ -1,5 +1,7 @@
 """Where connections come from: a pool of our own, or the one that the caller lent us."""
 
+import os
+import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import Any, Protocol
@@ -8,10 +10,15 @@ import psycopg
 from psycopg.pq import TransactionStatus
 from psycopg.rows import tuple_row
 
-from vecstore.db.connection import check_schema, open_connection
-from vecstore.errors import DatabaseError, UnsupportedError, translated
+from vecstore.db.pool import Pool
+from vecstore.db.urls import connect
+from vecstore.db.version import check_ledger, check_schema
+from vecstore.errors import DatabaseError, SchemaError, TransientError, UnsupportedError, translated
 
 Connection = psycopg.Connection[Any]
+
+# The process in which each of the application's connections was first seen.
+_PROCESSES = weakref.WeakKeyDictionary[Connection, int]()
 
 
 class Database(Protocol):
@@ -25,37 +32,40 @@ class Database(Protocol):
 
 
 class OwnDatabase:
-    """Autocommit connections to a URL, opened as threads need them and then kept."""
+    """A pool of autocommit connections to a URL. `prepare` starts and upgrades a server that is ours."""
 
     borrowed = False
 
-    def __init__(self, url: str | None = None) -> None:
+    def __init__(self, url: str, prepare: Callable[[], None] | None = None) -> None:
         self.url = url
-        self._idle: list[Connection] = []
+        self._prepare = prepare
+        self._pool = Pool(url)
+        weakref.finalize(self, self._pool.close)
 
     @contextmanager
     def connection(self) -> Iterator[Connection]:
-        try:
-            connection = self._idle.pop()
-        except IndexError:
-            connection = open_connection(self.url)
-        try:
-            with translated():
-                yield connection
-        finally:
-            if is_idle(connection):
-                self._idle.append(connection)
-            else:
-                # What broke one connection has most likely broken the others.
-                connection.close()
-                self.close()
+        with translated(), self._pool.connection(lambda: self.open().close()) as connection:
+            yield connection
+
+    def open(self) -> Connection:
+        """A connection outside the pool, with its schema checked."""
+        if self._prepare:
+            with suppress(TransientError, SchemaError):
+                return self._open_checked()
+            self._prepare()
+        return self._open_checked()
 
     def close(self) -> None:
-        with suppress(IndexError):
-            while True:
-                self._idle.pop().close()
+        self._pool.close()
 
-    __del__ = close
+    def _open_checked(self) -> Connection:
+        connection = connect(self.url)
+        try:
+            check_schema(connection)
+        except BaseException:
+            connection.close()
+            raise
+        return connection
 
 
 class FirstUse:
@@ -65,6 +75,7 @@ class FirstUse:
         self._passed = False
 
     def check(self, connection: Connection) -> None:
+        require_unforked(connection)
         if self._passed:
             return
         # Documents are sent as UTF-8 bytes, which another encoding would garble without an error.
@@ -107,6 +118,15 @@ class BorrowedDatabase:
         """The connection is the caller's to close."""
 
 
+def require_unforked(connection: Connection) -> None:
+    """Two processes on one connection would get each other's answers."""
+    if _PROCESSES.setdefault(connection, os.getpid()) != os.getpid():
+        raise UnsupportedError(
+            "this connection belongs to the process that this one was forked from",
+            "Open a connection in each process, or connect with a URL.",
+        )
+
+
 def is_idle(connection: psycopg.BaseConnection[Any]) -> bool:
     """Whether it is open, and outside any transaction."""
     return connection.info.transaction_status == TransactionStatus.IDLE
@@ -122,12 +142,24 @@ def query(
 
 
 @contextmanager
-def transaction(database: Database, mode: str = "READ COMMITTED") -> Iterator[Connection]:
-    """A transaction in an isolation `mode`, or a savepoint in the caller's."""
+def transaction(
+    database: Database, mode: str = "READ COMMITTED", *, keep_timeouts: bool = False
+) -> Iterator[Connection]:
+    """A transaction in an isolation `mode`, or a savepoint in the caller's, whose settings stay as they are.
+
+    The schema is checked, and no upgrade can change it before the transaction ends. The server's timeouts
+    are meant for queries, so they are lifted, as pg_dump lifts them.
+    """
     with database.connection() as connection:
-        if not is_idle(connection):
+        is_own = is_idle(connection)
+        with connection.transaction() if is_own else nullcontext():
+            statements = [f"SET TRANSACTION ISOLATION LEVEL {mode}"] if is_own else []
+            if is_own and not keep_timeouts:
+                statements += [f"SET LOCAL {timeout} = 0" for timeout in _timeouts(connection)]
+            check_ledger(connection, after=statements)
             yield connection
-            return
-        with connection.transaction():
-            query(connection, f"SET TRANSACTION ISOLATION LEVEL {mode}")
-            yield connection
+
+
+def _timeouts(connection: Connection) -> list[str]:
+    newer = ["transaction_timeout"] if connection.info.server_version >= 170000 else []
+    return ["statement_timeout", "idle_in_transaction_session_timeout", *newer]

@@ -11,7 +11,6 @@ from psycopg import pq
 from psycopg.conninfo import make_conninfo
 
 from vecstore.db.database import Connection, Database, OwnDatabase, transaction
-from vecstore.db.urls import external_url
 from vecstore.errors import TransientError, VecstoreError
 
 Result = TypeVar("Result")
@@ -64,7 +63,7 @@ def in_transaction(database: Database, work: Callable[[Connection], Result]) -> 
 
 def first_contact(database: OwnDatabase) -> None:
     """Connect, waiting for a server that says it is restarting, but not for a wrong URL or password."""
-    url, started = external_url(database.url), time.monotonic()
+    started = time.monotonic()
     patience, refusals = _SILENT_SECONDS, count()
     while True:
         try:
@@ -73,7 +72,7 @@ def first_contact(database: OwnDatabase) -> None:
         except TransientError as error:
             if time.monotonic() > started + patience:
                 raise
-            state = pq.PGconn.ping(make_conninfo(url, connect_timeout=2).encode()) if url else pq.Ping.REJECT
+            state = pq.PGconn.ping(make_conninfo(database.url, connect_timeout=2).encode())
             # A server that is ready now may have become so just after it refused.
             if state in (pq.Ping.OK, pq.Ping.NO_ATTEMPT) and next(refusals):
                 raise

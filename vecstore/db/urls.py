@@ -9,6 +9,13 @@ from psycopg.conninfo import conninfo_to_dict
 
 from vecstore.errors import ArgumentError, TransientError
 
+# Prepared statements do not survive PgBouncer's transaction mode.
+CONNECTION_OPTIONS: dict[str, Any] = {
+    "autocommit": True,
+    "prepare_threshold": None,
+    "client_encoding": "UTF8",
+}
+
 _DRIVER = re.compile(r"^postgres(?:ql)?\+\w+://")
 _AFTER_USER = re.compile(r"postgres(?:ql)?://(?:[^@/]*@)?([^?]*)")
 
@@ -43,8 +50,7 @@ def _is_well_formed(url: str) -> bool:
 def connect(url: str) -> psycopg.Connection[Any]:
     """An autocommit connection, whatever the state of the schema."""
     try:
-        # Prepared statements do not survive PgBouncer's transaction mode.
-        return psycopg.connect(url, autocommit=True, prepare_threshold=None, client_encoding="UTF8")
+        return psycopg.connect(url, **CONNECTION_OPTIONS)
     except (psycopg.Error, UnicodeError) as error:
         reason = str(error).strip()
     # Raised out here, so that it does not carry the driver's error, which holds the password.

@@ -1,14 +1,17 @@
 """The store's database on the embedded server, and its optional TCP port."""
 
+import os
 import secrets
 import socket
 from contextlib import suppress
 
 from psycopg import sql
 
+from vecstore.db.status import describe_database
 from vecstore.db.urls import connect
 from vecstore.db.version import check_schema
 from vecstore.embedded.home import DATABASE, SUPERUSER, Home
+from vecstore.embedded.processes import find_postmaster
 from vecstore.embedded.server import Server
 from vecstore.errors import ArgumentError, SchemaError, translated
 
@@ -27,6 +30,21 @@ def prepare(home: Home) -> None:
         from vecstore.schema.upgrade import upgrade
 
         upgrade(home.url())
+
+
+def describe_server(home: Home) -> dict[str, str]:
+    """What `vecstore db status` reports. It starts nothing."""
+    postmaster = find_postmaster(home.data) if os.path.isdir(home.data) else None
+    if postmaster is None:
+        return {"server": "stopped", "home": str(home.path)}
+    port = listening_port(home)
+    return {
+        "server": f"running, pid {postmaster.pid}",
+        "home": str(home.path),
+        "log": str(home.log),
+        "tcp": f"127.0.0.1:{port}" if port else "closed",
+        **describe_database(home.url()),
+    }
 
 
 def listening_port(home: Home) -> int | None:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from vecstore.errors import AccessError
+from vecstore.errors import AccessError, UnsupportedError
 
 SUPERUSER = "postgres"
 DATABASE = "vecstore"
@@ -18,6 +18,11 @@ SOCKET_PORT = 5432
 
 # Short enough for a socket's address, and free of anything that libpq splits on or a URL must escape.
 _PLAIN_PATH = re.compile(r"[A-Za-z0-9_./-]{1,85}")
+
+
+def require_unix(problem: str, hint: str) -> None:
+    if not hasattr(os, "geteuid"):
+        raise UnsupportedError(problem, hint)
 
 
 def make_private_folder(folder: Path) -> None:
@@ -43,6 +48,10 @@ class Home:
 
     @classmethod
     def from_environment(cls) -> "Home":
+        require_unix(
+            "the embedded server does not run on Windows",
+            "Set VECSTORE_URL to a Postgres with pgvector, or work inside WSL.",
+        )
         return cls(Path(os.environ.get("VECSTORE_HOME") or user_data_path("vecstore")).expanduser().resolve())
 
     @property

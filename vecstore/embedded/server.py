@@ -13,14 +13,16 @@ import psutil
 from filelock import FileLock
 from psycopg import pq
 
+from vecstore.db.disk import require_free
 from vecstore.embedded.home import SOCKET_PORT, SUPERUSER, Home, make_private_folder
 from vecstore.embedded.processes import claim, cluster_name, find_postmaster, kill_orphans, open_folder
 from vecstore.embedded.programs import run_program, server_account
-from vecstore.embedded.settings import configuration_files
+from vecstore.embedded.settings import WAL_SEGMENT_MB, configuration_files
 from vecstore.errors import DatabaseError, TransientError
 
 # Recovery after a crash may replay gigabytes of log.
 PATIENCE_SECONDS = 600
+_DISK_HINT = "The embedded server cannot start. Free some space, but delete nothing inside that folder."
 
 
 class Server:
@@ -74,7 +76,12 @@ class Server:
             shutil.rmtree(abandoned, ignore_errors=True)
         staging = Path(mkdtemp(prefix="initdb-", dir=self.home.private))
         os.chown(staging, *server_account())
-        options = [f"--username={SUPERUSER}", "--encoding=UTF8", "--locale=C", "--wal-segsize=64"]
+        options = [
+            f"--username={SUPERUSER}",
+            "--encoding=UTF8",
+            "--locale=C",
+            f"--wal-segsize={WAL_SEGMENT_MB}",
+        ]
         with open_folder(staging) as handle:
             self._run("initdb", [*options, "--auth=reject"], staging, handle)
         staging.rename(self.home.data)
@@ -84,6 +91,7 @@ class Server:
         # No server lives here, so these are stale, even if their pid is now a zombie's or a stranger's.
         for stale in [data / "postmaster.pid", *data.glob(".s.PGSQL.*")]:
             stale.unlink(missing_ok=True)
+        require_free(data, 2**20, _DISK_HINT)
         self._configure()
         if port not in (None, SOCKET_PORT):
             # Postgres names its socket after the port; this keeps the home's URL the same.
@@ -102,7 +110,7 @@ class Server:
             # A home that was copied, or came from a machine where the account has another id.
             for path in [*data.rglob("*"), data]:
                 os.lchown(path, user, group)
-        for name, text in configuration_files().items():
+        for name, text in configuration_files(data).items():
             # Created afresh, so that root never writes through a link left by the server's account.
             (data / name).unlink(missing_ok=True)
             with (data / name).open("x") as file:
@@ -114,6 +122,7 @@ class Server:
             start = log.tell()
             if run_program(program, arguments, data, handle, log):
                 return
+        require_free(data, 2 * WAL_SEGMENT_MB * 2**20, _DISK_HINT)
         lines = self.home.log.read_bytes()[start:].decode(errors="replace").strip().splitlines()
         raise DatabaseError(
             "\n".join(["the embedded server did not start:", *lines[-8:]]), f"See {self.home.log}."

@@ -1,6 +1,14 @@
 """The embedded server's configuration files, rewritten at each start. ALTER SYSTEM overrides them."""
 
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
 import psutil
+
+# Where a container's limit shows, in versions 2 and 1 of cgroups.
+MEMORY_LIMITS = [Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes")]
+WAL_SEGMENT_MB = 64
 
 ACCESS_RULES = """\
 # Only the owner of the home can reach the socket.
@@ -9,7 +17,9 @@ host all all 127.0.0.1/32 scram-sha-256
 """
 
 
-def server_settings() -> dict[str, str]:
+def server_settings(data: Path) -> dict[str, str]:
+    buffers = min(_memory_bytes() // 4 // 2**20, 2048)
+    wal = max(2 * WAL_SEGMENT_MB, min(shutil.disk_usage(data).free // 10 // 2**20, 8192))
     return {
         # Relative to the data folder, so that a long path does not overflow the socket's address.
         "unix_socket_directories": ".",
@@ -21,10 +31,10 @@ def server_settings() -> dict[str, str]:
         # A failed statement may hold a password or a document.
         "log_min_error_statement": "panic",
         # For bulk ingest.
-        "shared_buffers": f"{min(psutil.virtual_memory().total // 4 // 2**20, 2048)}MB",
-        "min_wal_size": "320MB",
-        "max_wal_size": "8GB",
-        "wal_buffers": "64MB",
+        "shared_buffers": f"{buffers}MB",
+        "min_wal_size": f"{min(wal, 320)}MB",
+        "max_wal_size": f"{wal}MB",
+        "wal_buffers": f"{min(buffers // 8, 64)}MB",
         "wal_init_zero": "off",
         "checkpoint_timeout": "15min",
         # For queries.
@@ -34,8 +44,17 @@ def server_settings() -> dict[str, str]:
     }
 
 
-def configuration_files() -> dict[str, str]:
-    settings = "".join(f"{name} = '{value}'\n" for name, value in server_settings().items())
+def _memory_bytes() -> int:
+    limits = [psutil.virtual_memory().total]
+    for file in MEMORY_LIMITS:
+        # Without a limit, the file is missing or says "max".
+        with suppress(OSError, ValueError):
+            limits.append(int(file.read_text()))
+    return int(min(limits))
+
+
+def configuration_files(data: Path) -> dict[str, str]:
+    settings = "".join(f"{name} = '{value}'\n" for name, value in server_settings(data).items())
     return {
         "postgresql.conf": f"# vecstore rewrites this file at each start: use ALTER SYSTEM.\n{settings}",
         "pg_hba.conf": ACCESS_RULES,

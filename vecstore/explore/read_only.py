@@ -22,7 +22,7 @@ class ReadOnlyDatabase:
 
     @contextmanager
     def connection(self) -> Iterator[Connection]:
-        with transaction(self._database, "READ COMMITTED, READ ONLY") as connection:
+        with transaction(self._database, "READ COMMITTED, READ ONLY", keep_timeouts=True) as connection:
             connection.add_notice_handler(self._note)
             try:
                 yield connection

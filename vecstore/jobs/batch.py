@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pyarrow as pa
 
-from vecstore.db.cancel import Abandonable
+from vecstore.db.cancel import Cancellable
 from vecstore.db.database import Connection, Database, query, transaction
 from vecstore.db.retry import in_transaction, retrying
 from vecstore.errors import TransientError
@@ -45,11 +45,11 @@ class BatchWriter:
     expect_new: bool = False
 
     def __post_init__(self) -> None:
-        self._threads_database = Abandonable(self.database)
+        self._threads_database = Cancellable(self.database)
 
     def abandon(self) -> None:
         """Make the commits and folds of other threads fail now."""
-        self._threads_database.abandon()
+        self._threads_database.cancel()
 
     def commit(self, documents: pa.Table, fold: bool, presum: Presum | None) -> Outcome:
         """The ids must differ from each other."""

@@ -8,7 +8,6 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
-from vecstore.db.connection import resolve_url
 from vecstore.db.database import Database, OwnDatabase
 from vecstore.errors import ArgumentError, TransientError, UnsupportedError
 from vecstore.jobs.batch import BatchWriter
@@ -51,7 +50,7 @@ def cluster_feed(database: Database, job: Job, reject: Reject) -> Iterator["Clus
     try:
         if not client.nthreads():
             log.warning("The scheduler has no workers yet; waiting for one.")
-        yield ClusterFeed(client, resolve_url(cast(OwnDatabase, database).url), job, parts, reject)
+        yield ClusterFeed(client, cast(OwnDatabase, database).url, job, parts, reject)
     finally:
         client.close()
 

@@ -1,11 +1,15 @@
 """The plain API on SQLAlchemy's connections."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, TypeAlias
+from weakref import WeakSet
 
 import psycopg
+from psycopg.conninfo import make_conninfo
 from sqlalchemy import URL, Connection, Dialect, Engine, exc
+from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
 from sqlalchemy.orm import Session, scoped_session
 
 from vecstore.db.database import BorrowedDatabase, Database, FirstUse, OwnDatabase, is_idle
@@ -13,10 +17,21 @@ from vecstore.errors import ArgumentError, TransientError, UnsupportedError, tra
 
 Bind: TypeAlias = URL | Engine | Connection | Session | scoped_session[Any]
 
+_ENGINES = WeakSet[Engine]()
+
+
+def _forget_parents_connections() -> None:
+    for engine in _ENGINES:
+        engine.dispose(close=False)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_parents_connections)
+
 
 def database_of(bind: Bind) -> Database:
     if isinstance(bind, URL):
-        return OwnDatabase(bind.render_as_string(hide_password=False))
+        return OwnDatabase(_conninfo(bind))
     if isinstance(bind, Session | scoped_session):
         return BorrowedDatabase(lambda: _joined(session_connection(bind)))
     if not isinstance(bind, Engine | Connection):
@@ -29,12 +44,22 @@ def database_of(bind: Bind) -> Database:
     return EngineDatabase(bind) if isinstance(bind, Engine) else BorrowedDatabase(lambda: _joined(bind))
 
 
+def _conninfo(url: URL) -> str:
+    """SQLAlchemy and libpq escape URLs differently, so the parts are handed over one by one."""
+    with suppress(psycopg.Error, exc.ArgumentError):
+        if url.get_backend_name() == "postgresql":
+            _, parts = PGDialect_psycopg().create_connect_args(url)
+            return make_conninfo(**parts)
+    raise ArgumentError("the database URL is malformed", "Use postgresql:// and libpq's parameters.")
+
+
 class EngineDatabase:
     """Connections from the application's pool, in autocommit for as long as we have them."""
 
     borrowed = False
 
     def __init__(self, engine: Engine) -> None:
+        _ENGINES.add(engine)
         self._engine = engine
         self._first_use = FirstUse()
 
