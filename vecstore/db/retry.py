@@ -18,7 +18,7 @@ log = logging.getLogger("vecstore")
 _PATIENCE_SECONDS = 120
 # Between a restart's stop and its start, a server is as silent as a wrong address.
 _SILENT_SECONDS = 1
-_DUPLICATE, _DEADLOCK = "23505", "40P01"
+_DUPLICATE, _DEADLOCK, _LOCK_TIMEOUT = "23505", "40P01", "55P03"
 # These tries are made however long each takes, and in a caller's transaction too.
 _SURE_TRIES = 4
 
@@ -34,7 +34,9 @@ def retrying(database: Database, attempt: Callable[[], Result]) -> Result:
             return attempt()
         except VecstoreError as error:
             lost_race = error.sqlstate in (_DUPLICATE, _DEADLOCK)
-            if not lost_race and (database.borrowed or not isinstance(error, TransientError)):
+            # Whoever set a lock timeout has chosen how long to wait.
+            passing = isinstance(error, TransientError) and error.sqlstate != _LOCK_TIMEOUT
+            if not lost_race and (database.borrowed or not passing):
                 raise
             failures += 1
             deadline = deadline or time.monotonic() + (0 if database.borrowed else _PATIENCE_SECONDS)
