@@ -73,31 +73,12 @@ class Converter:
             columns = {name: arrays.take(column, kept) for name, column in columns.items()}
         return self._identified(columns)
 
-    def settle_order(self, records: Records) -> bool:
-        """Look only at the dates. True once the order of day and month is known."""
-        try:
-            self.dates.parse(records, to_strings(records.columns["date"], "date", {}))
-        except UnsettledOrder:
-            return False
-        return self.dates.day_first is not None
-
-    def needs_order(self, records: Records) -> bool:
-        """Whether any date could have been written day first or month first."""
-        if self.epoch == "label":
-            return False
-        probe = DateColumn(self.dates.date_format)
-        try:
-            probe.parse(records, to_strings(records.columns["date"], "date", {}))
-        except UnsettledOrder:
-            return True
-        return probe.day_first is not None
-
     def _once_settled(self, first: Records, later: Iterator[Records]) -> Iterator[Records]:
         """Hold records on disk until a date settles the order, since a pipe cannot be read twice."""
         with HeldRecords() as held:
             for records in later:
                 held.append(records)
-                if self.settle_order(records):
+                if self.dates.settle_order(records):
                     break
             yield first
             yield from held

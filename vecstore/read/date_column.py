@@ -1,5 +1,6 @@
 """A column of dates: each distinct value is parsed once, and the column settles day and month order."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -15,6 +16,7 @@ from vecstore.read import arrays
 from vecstore.read.dates import Reading, readings
 from vecstore.read.records import Records
 from vecstore.read.schema import Precision
+from vecstore.read.values import to_strings
 
 UNREADABLE = -1
 
@@ -39,6 +41,8 @@ class DateColumn:
     date_format: str | None
     day_first: bool | None = None
     settled_by: str = ""
+    # For a span of a file: all of the file's records, as any of them may settle the order.
+    whole_file: Iterable[Records] = ()
 
     def parse(self, records: Records, strings: pa.Array) -> tuple[NDArray[np.int64], NDArray[np.int8]]:
         """Each row's moment and precision, which is UNREADABLE for what is not a date."""
@@ -58,6 +62,9 @@ class DateColumn:
             code: readings(text, None if text in native else self.date_format)
             for code, text in zip(rest.tolist(), arrays.take(distinct, rest).to_pylist(), strict=True)
         }
+        if self.whole_file and any(way.day_first is not None for ways in found.values() for way in ways):
+            earlier, self.whole_file = self.whole_file, ()
+            any(map(self.settle_order, earlier))
         for code, ways in found.items():
             if len(ways) == 1 and ways[0].day_first not in (None, self.day_first):
                 self._settle(ways[0], records, place(code))
@@ -69,6 +76,12 @@ class DateColumn:
                 if way.day_first in (None, self.day_first):
                     moments[code], precisions[code] = way.moment, way.precision
         return moments[codes], precisions[codes]
+
+    def settle_order(self, records: Records) -> bool:
+        """True once the order of day and month is known."""
+        with suppress(UnsettledOrder):
+            self.parse(records, to_strings(records.columns["date"], "date", {}))
+        return self.day_first is not None
 
     def _settle(self, reading: Reading, records: Records, place: str) -> None:
         evidence = f"{place} puts the {'day' if reading.day_first else 'month'} first"

@@ -38,7 +38,9 @@ def read_documents(
     """
     new_converter = partial(Converter, options, epoch, timezone, reject)
     if isinstance(source, Shard) and source.span:
-        tables = _span_tables(source, source.span, options, new_converter())
+        converter = new_converter()
+        converter.dates.whole_file = read_file(source.files[0], options, epoch)
+        tables: Iterator[pa.Table] = map(converter.table, read_span(source, source.span, options))
     elif isinstance(source, Shard):
         tables = _file_tables(source.files, options, epoch, new_converter)
     elif is_paths(source):
@@ -91,13 +93,3 @@ def _file_tables(
         else:
             for file in group:
                 yield from new_converter().tables(read_file(file, options, epoch))
-
-
-def _span_tables(shard: Shard, span: range, options: ReadOptions, converter: Converter) -> Iterator[pa.Table]:
-    """The order of day and month is the whole file's, so a span that needs it reads from the file's start."""
-    asked = False
-    for records in read_span(shard, span, options):
-        if not asked and converter.needs_order(records):
-            asked = True
-            any(map(converter.settle_order, read_file(shard.files[0], options, converter.epoch)))
-        yield converter.table(records)

@@ -37,5 +37,5 @@ def _number(value: object) -> int | float | Decimal | None:
     if isinstance(value, np.bool_ | np.integer | np.floating):
         value = value.item()
     if isinstance(value, float | Decimal) and Decimal(value).is_finite():
-        return int(value) if abs(value) <= 2**53 and value == int(value) else value
+        return int(value) if -(2**53) <= value <= 2**53 and value == int(value) else value
     return value if isinstance(value, bool) else int(value) if isinstance(value, int) else None

@@ -1,7 +1,5 @@
 """A document's digest, and the id of a document that has none. Stored corpora depend on both."""
 
-from itertools import pairwise
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -22,9 +20,8 @@ def digests(when: pa.Array, facet: pa.Array, text: pa.Array, fields: pa.Array | 
     if fields is not None:
         has_none = pc.equal(fields, arrays.from_strings(["{}"])[0])
         joined = pc.if_else(has_none, joined, _join([joined, fields], "\0"))
-    data = memoryview(joined.buffers()[2])
-    hashes = [xxh3_128_digest(data[start:end]) for start, end in pairwise(arrays.offsets(joined).tolist())]
-    return pa.Array.from_buffers(pa.binary(16), len(hashes), [None, pa.py_buffer(b"".join(hashes))])
+    hashes = b"".join(map(xxh3_128_digest, joined.cast(pa.large_binary()).to_pylist()))
+    return pa.Array.from_buffers(pa.binary(16), len(joined), [None, pa.py_buffer(hashes)])
 
 
 class Repeats:

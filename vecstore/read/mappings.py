@@ -7,11 +7,13 @@ import numpy as np
 
 from vecstore.read.columns import find_columns, normalised, wanted_names
 from vecstore.read.options import ReadOptions
-from vecstore.read.records import CHUNK_BYTES, CHUNK_ROWS, Records, show
+from vecstore.read.records import Records, in_chunks, show
 from vecstore.read.rejects import BadRecord
 
 # The keys of this many records, at the start, are taken for the columns.
 SAMPLE_RECORDS = 1_000
+# The test for a dict is much the quicker.
+_MAPPING = (dict, Mapping)
 
 
 def find_keys(sample: Iterable[object], options: ReadOptions, source: str) -> dict[str, Any] | None:
@@ -35,7 +37,7 @@ def mapping_records(
     keys = {"text": "text", "date": "date", "facet": "facet"} | (keys or {})
     lines, rows, unreadable = [], [], []
     for line, record in records:
-        if not isinstance(record, dict | Mapping):
+        if not isinstance(record, _MAPPING):
             cause = f"the record is of type {type(record).__name__}, and has no named fields"
             unreadable.append(BadRecord(source, line, cause, None, show(record)))
         elif keys["text"] in record or normalised(keys["text"]) in map(normalised, record):
@@ -51,26 +53,18 @@ def mapping_records(
 
 
 def read_mappings(records: Iterable[object], options: ReadOptions, source: str) -> Iterator[Records]:
-    keys = None
-    for group in _groups(records):
-        keys = keys or find_keys((record for _, record in group[:SAMPLE_RECORDS]), options, source)
-        yield mapping_records(group, keys, source)
+    # A generator may hand over one dict again and again.
+    copies = (dict(record) if isinstance(record, _MAPPING) else record for record in records)
+    keys, line = None, 1
+    for chunk in in_chunks(copies, _text_size):
+        keys = keys or find_keys(chunk[:SAMPLE_RECORDS], options, source)
+        yield mapping_records(enumerate(chunk, line), keys, source)
+        line += len(chunk)
 
 
-def _groups(records: Iterable[object]) -> Iterator[list[tuple[int, object]]]:
-    group: list[tuple[int, object]] = []
-    size = 0
-    for number, record in enumerate(records, 1):
-        if isinstance(record, dict | Mapping):
-            # A generator may hand over one dict again and again.
-            record = dict(record)
-            size += sum([len(value) for value in record.values() if isinstance(value, (str, bytes))])
-        group.append((number, record))
-        if size >= CHUNK_BYTES or len(group) == CHUNK_ROWS:
-            yield group
-            group, size = [], 0
-    if group:
-        yield group
+def _text_size(record: object) -> int:
+    values = record.values() if isinstance(record, dict) else ()
+    return sum([len(value) for value in values if isinstance(value, (str, bytes))])
 
 
 def _column(rows: list[Mapping[Any, Any]], key: object) -> list[Any]:

@@ -3,10 +3,10 @@
 import json
 import pickle
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,8 @@ from vecstore.read.rejects import BadRecord
 # Readers work in chunks small enough to stay in the processor's cache.
 CHUNK_BYTES = 2 << 20
 CHUNK_ROWS = 20_000
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -58,6 +60,18 @@ class HeldRecords:
 
     def __exit__(self, *exception: object) -> None:
         self._file.close()
+
+
+def in_chunks(items: Iterable[T], size_of: Callable[[T], int]) -> Iterator[list[T]]:
+    chunk, size = [], 0
+    for item in items:
+        chunk.append(item)
+        size += size_of(item)
+        if size >= CHUNK_BYTES or len(chunk) == CHUNK_ROWS:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
 
 
 def show(record: object) -> str:

@@ -1,6 +1,7 @@
 """Plain text, dated or labelled by its path: a document for each file, or for each line."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from vecstore.read.columns import is_required, missing_hint
 from vecstore.read.files import File
 from vecstore.read.options import ReadOptions
 from vecstore.read.path_dates import path_date
-from vecstore.read.records import CHUNK_BYTES, CHUNK_ROWS, Records
+from vecstore.read.records import Records, in_chunks
 from vecstore.read.rejects import BadRecord
 from vecstore.read.streams import Block, file_chunks, line_blocks, utf8_chunks
 
@@ -19,6 +20,12 @@ _NO_DATE = "the path holds no date, or more than one"
 _NO_DATE_HINT = (
     "Name it like 1990/a.txt or 1990-05-01-a.txt, or use --epoch label. For a table, pass --input-format csv."
 )
+
+
+class _Document(NamedTuple):
+    file: File
+    date: str
+    text: bytes
 
 
 def read_lines(blocks: Iterable[Block], file: File, options: ReadOptions, epoch: str) -> Iterator[Records]:
@@ -34,48 +41,35 @@ def read_lines(blocks: Iterable[Block], file: File, options: ReadOptions, epoch:
 
 def read_text_files(files: Iterable[File], options: ReadOptions, epoch: str) -> Iterator[Records]:
     """Many files at a time, since most are small."""
-    documents: list[tuple[File, str, bytes]] = []
-    unreadable: list[BadRecord] = []
-    size = 0
-    for file in files:
-        if (date := _date(file, options, epoch)) is None:
-            unreadable.append(BadRecord(file.name, 1, _NO_DATE, _NO_DATE_HINT, ""))
-        elif (text := _text(file, options)) is None:
-            cause = f"the text is over the limit of {limits.DOCUMENT_BYTES:,} bytes"
-            unreadable.append(
-                BadRecord(file.name, 1, cause, "Cut it into several files, or use --lines.", "")
-            )
-        else:
-            documents.append((file, date, text))
-            size += len(text)
-        if size >= CHUNK_BYTES or len(documents) == CHUNK_ROWS or unreadable:
-            yield _records(documents, unreadable, options)
-            documents, unreadable, size = [], [], 0
-    yield _records(documents, unreadable, options)
+    for chunk in in_chunks((_document(file, options, epoch) for file in files), _size):
+        documents = [each for each in chunk if isinstance(each, _Document)]
+        columns = {
+            "text": arrays.from_bytes([each.text for each in documents]),
+            "date": [each.date for each in documents],
+        }
+        if not options.no_id:
+            columns["id"] = [each.file.id for each in documents]
+        names = [each.file.name for each in documents]
+        unreadable = [each for each in chunk if isinstance(each, BadRecord)]
+        yield Records(names, np.ones(len(names), np.int64), columns, None, unreadable)
 
 
-def _records(
-    documents: list[tuple[File, str, bytes]], unreadable: list[BadRecord], options: ReadOptions
-) -> Records:
-    columns = {
-        "text": arrays.from_bytes([text for _, _, text in documents]),
-        "date": [date for _, date, _ in documents],
-    }
-    if not options.no_id:
-        columns["id"] = [file.id for file, _, _ in documents]
-    names = [file.name for file, _, _ in documents]
-    return Records(names, np.ones(len(documents), np.int64), columns, None, unreadable)
+def _size(document: _Document | BadRecord) -> int:
+    return len(document.text) if isinstance(document, _Document) else 0
 
 
-def _text(file: File, options: ReadOptions) -> bytes | None:
-    """Without the final line end, which editors add and drop. None if it is too long."""
+def _document(file: File, options: ReadOptions, epoch: str) -> _Document | BadRecord:
+    if (date := _date(file, options, epoch)) is None:
+        return BadRecord(file.name, 1, _NO_DATE, _NO_DATE_HINT, "")
     text = bytearray()
     chunks = utf8_chunks(file_chunks(file.path, file.name), file.name, options.encoding)
     for block in line_blocks(chunks, file.name):
         text += block.data
         if len(text) > limits.DOCUMENT_BYTES + 1:
-            return None
-    return bytes(text).rstrip(b"\n")
+            cause = f"the text is over the limit of {limits.DOCUMENT_BYTES:,} bytes"
+            return BadRecord(file.name, 1, cause, "Cut it into several files, or use --lines.", "")
+    # Editors add and drop the final line end.
+    return _Document(file, date, bytes(text).rstrip(b"\n"))
 
 
 def _date(file: File, options: ReadOptions, epoch: str) -> str | None:
