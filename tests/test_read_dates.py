@@ -27,6 +27,33 @@ def read(dates, epoch="decade", zone="UTC", date_format=None):
     [
         (["1990s", "1990's"], "1990-01-01", "DECADE"),
         (["1990", " 1990 ", 1990, 1990.0, "1990.0"], "1990-01-01", "YEAR"),
+        (["1851-1855", "1851–55", "[185-?]", "185u", "1851/1852", "late 1850s"], "1850-01-01", "DECADE"),
+        (
+            [
+                *["c. 1850", "ca.1850", "circa 1850", "c1850", "1850?", "[1850]", "[ca. 1850?]", "1850."],
+                *["1850-00-00", "18500000", "AD 1850", "1850 C.E.", "1850-1850"],
+                *["1850 Spring", "Fall/Winter 1850", "1850 Mar-Apr", "1850 Mar 28-Apr 3", "mid-1850"],
+            ],
+            "1850-01-01",
+            "YEAR",
+        ),
+        (["1850-05-00", "[May 1850?]"], "1850-05-01", "MONTH"),
+        (
+            [
+                "March 4, 2014 Tuesday",
+                "4 March 2014 (Tuesday)",
+                "March 4, 2014, Tuesday, Late Edition - Final",
+            ],
+            "2014-03-04",
+            "DAY",
+        ),
+        (["20140304101500", "March 4, 2014 Tuesday 10:15 AM"], "2014-03-04T10:15", "CLOCK"),
+        (
+            [1712011200, "1712011200.0", 1712011200000, "April 1, 2024 Monday 10:40 PM GMT"],
+            "2024-04-01T22:40",
+            "INSTANT",
+        ),
+        ([946684800, 946684800000], "2000-01-01", "INSTANT"),
         (["0001"], "0001-01-01", "YEAR"),
         (["1990-Q2", "1990Q2", "Q2 1990"], "1990-04-01", "QUARTER"),
         (["1990-05", "May 1990", "5/1990"], "1990-05-01", "MONTH"),
@@ -73,17 +100,33 @@ def test_spellings_of_one_date(spellings, moment, precision):
 
 
 @pytest.mark.parametrize(
-    "text", ["90", "5/4/90", "1990-02-30", "1990-13", "0000", "33000", "May 5", "1990-05-01 10:00 CET", True]
+    "text",
+    ["90", "5/4/90", "1990-02-30", "1990-13", "1990 Feb 30", "33000", "May 5", "1990-05-01 10:00 CET", True],
 )
 def test_no_date_is_guessed(text):
     with pytest.raises(InputError, match=r"(?s)line 2: cannot read the date.*--date-format"):
         read(["1990-05-01", text])
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        *[(text, "before the year 1.*--epoch label") for text in ["-0160", "44 BC", "c. 300 B.C.E.", "0000"]],
+        ("1848-1852", "span of years.*--epoch label"),
+        ("1990053114", "%s for Unix seconds.*%Y%m%d%H"),
+        ("-315619200", "%s for Unix seconds"),
+    ],
+)
+def test_a_refused_date_names_its_cause(text, message):
+    with pytest.raises(InputError, match=f"(?s){message}"):
+        read([text])
+
+
 def test_date_format():
     table = read(["03/04/90", date(1990, 4, 3)], date_format="%d/%m/%y")
     assert table["moment"].to_pylist() == [datetime(1990, 4, 3)] * 2
     assert read([86_400], date_format="%s")["moment"].to_pylist() == [datetime(1970, 1, 2)]
+    assert read([-86_400_000], date_format="%Q")["moment"].to_pylist() == [datetime(1969, 12, 31)]
     with pytest.raises(InputError, match="does not match --date-format"):
         read(["1990-04-03"], date_format="%d/%m/%y")
 

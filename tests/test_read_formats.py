@@ -28,6 +28,7 @@ from vecstore.read.options import ReadOptions
 from vecstore.read.rejects import RejectsFile, stop
 from vecstore.read.schema import DOCUMENT_SCHEMA
 from vecstore.read.shards import split_shards
+from vecstore.read.streams import zstd
 
 ROWS = [
     {"id": "007", "date": "1990-05-01", "facet": "UK", "text": "Café prices, rising"},
@@ -123,6 +124,24 @@ def test_tables_and_parquet(tmp_path):
     ]
     for source in [table, table.to_reader(), tmp_path / "a.parquet", iter(typed), *frames]:
         assert content(read(source)) == content(read(ROWS))
+
+
+def test_spark_timestamps_keep_their_century(tmp_path):
+    moments = [datetime(1605, 11, 5), datetime(2500, 1, 1)]
+    table = pa.table({"date": moments, "text": ["a", "b"]})
+    pyarrow.parquet.write_table(
+        table, tmp_path / "a.parquet", use_deprecated_int96_timestamps=True, store_schema=False
+    )
+    assert column(read(tmp_path / "a.parquet"), "moment") == moments
+
+
+def test_zstd_with_a_long_window_and_several_frames(tmp_path):
+    for line in JSON_LINES.splitlines(keepends=True):
+        with zstd.open(
+            tmp_path / "dump.zst", "a", options={zstd.CompressionParameter.window_log: 31}
+        ) as file:
+            file.write(line.encode())
+    assert content(read(tmp_path / "dump.zst")) == content(read(ROWS))
 
 
 def test_workbook(tmp_path):

@@ -139,7 +139,7 @@ BAD_FILES = {
     "announces 3 words, and the file holds 1": b"3 2\na 1 2\n",
     "the limit is 1,024": b"a" + b" 1" * 1025,
     "line 1: expected a word and at least 2": b"a,1,2\n",
-    "line 1: the text is not UTF-8": b"caf\xe9 1 2\n",
+    "line 1: the word is not UTF-8": b"caf\xe9 1 2\n",
     "line 1: the word holds a NUL": b"a\0 1 2\n",
     "has 2 dimensions": b"a 1 2\n",
     "shares 1 terms": b"w1 1 2 3 4 5 6\n",

@@ -12,6 +12,7 @@ from vecstore.read.date_column import UNREADABLE, DateColumn, UnsettledOrder
 from vecstore.read.epochs import epoch_starts
 from vecstore.read.fields import field_objects
 from vecstore.read.identity import Repeats, digests
+from vecstore.read.loose_dates import why_unreadable
 from vecstore.read.options import ReadOptions
 from vecstore.read.records import HeldRecords, Records
 from vecstore.read.rejects import Reject
@@ -95,17 +96,12 @@ class Converter:
     def _date_fault(self, text: str, precision: int) -> tuple[str, str | None]:
         if not text:
             return "the date is empty", None
-        if precision != UNREADABLE:
-            return (
-                f"the date {text!r} is a {Precision(precision).name.lower()}, "
-                f"which does not fall within one {self.epoch}",
-                "Give a finer date, or use a corpus with a coarser --epoch.",
-            )
-        if self.dates.date_format:
-            return f"the date {text[:80]!r} does not match --date-format {self.dates.date_format!r}", None
+        if precision == UNREADABLE:
+            return why_unreadable(text, self.dates.date_format)
+        unit = Precision(precision).name.lower()
         return (
-            f"cannot read the date {text[:80]!r}",
-            "Write 1990-05-31, or pass a --date-format such as '%d/%m/%y'. For names, use --epoch label.",
+            f"the date {text!r} settles a {unit}, which does not fall within one {self.epoch}",
+            f"Give a finer date, or use a corpus with --epoch {unit}.",
         )
 
     def _identified(self, columns: dict[str, pa.Array]) -> pa.Table:

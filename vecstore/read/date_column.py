@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from vecstore.errors import InputError
 from vecstore.read import arrays
-from vecstore.read.dates import Reading, readings
+from vecstore.read.dates import Reading
+from vecstore.read.loose_dates import evident_readings
 from vecstore.read.records import Records
 from vecstore.read.schema import Precision
 from vecstore.read.values import to_strings
@@ -27,6 +28,7 @@ _ISO_FORMS = [
     (_ISO_CLOCK + r"(Z|[+-]\d\d(:?\d\d)?)$", pa.timestamp("us", "UTC"), Precision.INSTANT),
     (_ISO_CLOCK + "$", pa.timestamp("us"), Precision.CLOCK),
 ]
+_UNIX_SECONDS = r"^1[0-8]\d{8}$"
 _ORDER_HINT = "Pass --date-format '%d/%m/%Y' or --date-format '%m/%d/%Y'."
 
 
@@ -52,6 +54,10 @@ class DateColumn:
         precisions = np.full(len(distinct), UNREADABLE, np.int8)
         if not self.date_format:
             _parse_iso(distinct, moments, precisions)
+        if self.date_format in (None, "%s") and UNREADABLE in precisions:
+            rows = _matching(distinct, _UNIX_SECONDS)
+            moments[rows] = arrays.to_numpy(arrays.take(distinct, rows).cast(pa.int64()), np.int64) * 10**6
+            precisions[rows] = Precision.INSTANT
 
         def place(code: int) -> str:
             return f"line {records.lines[np.argmax(codes == code)]}: {distinct[code].as_py()!r}"
@@ -59,7 +65,7 @@ class DateColumn:
         rest = np.flatnonzero(precisions == UNREADABLE)
         native = _native_dates(records.columns["date"]) if self.date_format else set()
         found = {
-            code: readings(text, None if text in native else self.date_format)
+            code: evident_readings(text, None if text in native else self.date_format)
             for code, text in zip(rest.tolist(), arrays.take(distinct, rest).to_pylist(), strict=True)
         }
         if self.whole_file and any(way.day_first is not None for ways in found.values() for way in ways):
@@ -96,12 +102,16 @@ class DateColumn:
 def _parse_iso(distinct: pa.Array, moments: NDArray[np.int64], precisions: NDArray[np.int8]) -> None:
     """Timestamps are all distinct, so Arrow takes the usual forms. One impossible date sends back its lot."""
     for pattern, kind, precision in _ISO_FORMS:
-        rows = np.flatnonzero(arrays.to_numpy(pc.match_substring_regex(distinct, pattern), np.uint8))
+        rows = _matching(distinct, pattern)
         with suppress(pa.ArrowInvalid):
             moments[rows] = arrays.to_numpy(arrays.take(distinct, rows).cast(kind), np.int64)
             precisions[rows] = precision
         if len(rows) == len(distinct):
             return
+
+
+def _matching(strings: pa.Array, pattern: str) -> NDArray[np.int64]:
+    return np.flatnonzero(arrays.to_numpy(pc.match_substring_regex(strings, pattern), np.bool_))
 
 
 def _native_dates(values: Any) -> set[str]:

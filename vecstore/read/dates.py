@@ -9,6 +9,7 @@ from vecstore.read.schema import Precision
 
 UNIX_EPOCH = datetime(1970, 1, 1)
 MICROSECOND = timedelta(microseconds=1)
+UNIX_UNITS = {"%s": timedelta(seconds=1), "%Q": timedelta(milliseconds=1)}
 
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {
@@ -131,8 +132,8 @@ def _time(groups: dict[str, str]) -> time:
 
 
 def _formatted(text: str, date_format: str) -> Reading:
-    if date_format == "%s":
-        return Reading(_microseconds(UNIX_EPOCH + timedelta(seconds=float(text))), Precision.INSTANT)
+    if date_format in UNIX_UNITS:
+        return Reading(_microseconds(UNIX_EPOCH + float(text) * UNIX_UNITS[date_format]), Precision.INSTANT)
     used = set(re.findall("%(.)", date_format))
     if not used & set("YyGcx"):
         raise ValueError("strptime would take the year for 1900")

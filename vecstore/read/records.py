@@ -2,7 +2,6 @@
 
 import json
 import pickle
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -11,6 +10,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from vecstore.db.disk import spool_file
 from vecstore.read.rejects import BadRecord
 
 # Readers work in chunks small enough to stay in the processor's cache.
@@ -42,7 +42,7 @@ class HeldRecords:
     """Records that wait in a temporary file."""
 
     def __init__(self) -> None:
-        self._file = tempfile.TemporaryFile(prefix="vecstore-")  # noqa: SIM115
+        self._file = spool_file()
 
     def append(self, records: Records) -> None:
         if isinstance(records.originals, list):

@@ -8,6 +8,7 @@ import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,17 +20,24 @@ from vecstore.errors import ArgumentError, InputError
 from vecstore.read import arrays
 from vecstore.read.records import CHUNK_BYTES
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 STANDARD_INPUT = "standard input"
 ENCODING_HINT = "Name the file's encoding, such as --encoding cp1252 or --encoding utf-16."
 # Room for the largest document with its escapes.
 RECORD_BYTES = 3 * limits.DOCUMENT_BYTES
 
+# Dumps such as Reddit's are packed with `zstd --long=31`.
+_open_zstd = partial(zstd.open, options={zstd.DecompressionParameter.window_log_max: 31})
 DECOMPRESSORS: dict[str, Callable[[Path], Any]] = {
     ".gz": gzip.open,
     ".xz": lzma.open,
     ".bz2": bz2.open,
-    ".zst": lambda path: pa.input_stream(path, "zstd"),
-    ".zstd": lambda path: pa.input_stream(path, "zstd"),
+    ".zst": _open_zstd,
+    ".zstd": _open_zstd,
 }
 
 
@@ -52,7 +60,7 @@ def opened(path: Path | None, name: str) -> Iterator[Any]:
             stream = decompress(path) if decompress else path.open("rb")  # type: ignore[assignment]
         with stream as file:
             yield file
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+    except (OSError, EOFError, lzma.LZMAError, zlib.error, zstd.ZstdError) as error:
         if decompress and not getattr(error, "errno", None):
             raise InputError(
                 f"{name}: the archive is truncated or damaged ({error})", "Copy it again."
@@ -78,7 +86,9 @@ def utf8_chunks(chunks: Iterable[bytes], name: str, encoding: str | None) -> Ite
     yield from chunks
 
 
-def line_blocks(chunks: Iterable[bytes], name: str, line: int = 1) -> Iterator[Block]:
+def line_blocks(
+    chunks: Iterable[bytes], name: str, line: int = 1, *, checked: bool = True
+) -> Iterator[Block]:
     """Cut UTF-8 at line ends, and turn CRLF and CR into LF."""
     for data in _whole_lines(chunks):
         if len(data) > RECORD_BYTES:
@@ -89,7 +99,7 @@ def line_blocks(chunks: Iterable[bytes], name: str, line: int = 1) -> Iterator[B
         data = unix_lines(data)
         try:
             # Several times faster than decoding.
-            arrays.from_bytes([data]).validate(full=True)
+            arrays.from_bytes([data]).validate(full=checked)
         except pa.ArrowInvalid as error:
             line += next(
                 n for n, each in enumerate(data.split(b"\n")) if each.decode(errors="ignore").encode() != each
@@ -121,10 +131,17 @@ def _whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
         yield b"".join((pending, b"\n"))
 
 
+def text_encoding(name: str) -> str:
+    """Refuses unknown names, and codecs such as base64."""
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError) as error:
+        raise ArgumentError(f"no encoding {name!r}", ENCODING_HINT) from error
+    return name
+
+
 def _recoded(chunks: Iterable[bytes], name: str, encoding: str) -> Iterator[bytes]:
     try:
-        yield from map(str.encode, codecs.iterdecode(chunks, encoding))
-    except LookupError as error:
-        raise ArgumentError(f"no encoding {encoding!r}", ENCODING_HINT) from error
+        yield from map(str.encode, codecs.iterdecode(chunks, text_encoding(encoding)))
     except UnicodeError as error:
         raise InputError(f"{name}: the text is not {encoding} ({error})", ENCODING_HINT) from error

@@ -42,8 +42,11 @@ def open_parquet(file: Any, source: str) -> Any:
     import pyarrow.parquet
 
     try:
-        return pyarrow.parquet.ParquetFile(file, buffer_size=CHUNK_BYTES, pre_buffer=False)
-    except pa.ArrowInvalid as error:
+        # Spark's timestamps would be read as nanoseconds, which wrap around outside 1678 to 2262.
+        return pyarrow.parquet.ParquetFile(
+            file, buffer_size=CHUNK_BYTES, pre_buffer=False, coerce_int96_timestamp_unit="us"
+        )
+    except (pa.ArrowException, OSError, UnicodeError) as error:
         raise InputError(f"{source}: not a whole Parquet file ({error})") from error
 
 
@@ -61,7 +64,7 @@ def read_parquet(
             tables = parquet.iter_batches(step, [index], list(set(names.values())), use_threads=False)
             try:
                 yield from _records(tables, names, source, line)
-            except pa.ArrowException as error:
+            except (pa.ArrowException, OSError) as error:
                 raise InputError(f"{source}: the Parquet file is damaged ({error})") from error
         line += group.num_rows
 

@@ -1,6 +1,7 @@
 """Reads word2vec's text and binary formats, and GloVe's, which is the text format without its header."""
 
 import re
+import warnings
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
@@ -9,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vecstore import limits
-from vecstore.errors import InputError
-from vecstore.read.streams import file_chunks, line_blocks, utf8_chunks
+from vecstore.errors import InputError, VecstoreWarning
+from vecstore.read.streams import ENCODING_HINT, file_chunks, line_blocks, text_encoding, utf8_chunks
 from vecstore.word2vec.space import Space
 
 # Where it stands, the word, and its vector.
@@ -19,6 +20,8 @@ Entry = tuple[str, bytes, NDArray[np.float32]]
 _HEADER = re.compile(rb"\s*(\d{1,15})[ \t]+(\d{1,15})[ \t]*(?:\r\n|\r|\n)")
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _NUMBER = re.compile(rb"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
+# word2vec cuts words at 98 bytes, and its forks at 48 or more. A short word that ends so is Latin-1.
+_SHORTEST_CUT = 40
 _FORMAT_HINT = (
     "Each line holds a word and its numbers, separated by spaces. "
     "Save a gensim model with model.wv.save_word2vec_format()."
@@ -27,33 +30,44 @@ _FORMAT_HINT = (
 
 def read_vectors(path: Path, encoding: str | None = None, limit: int | None = None) -> Space:
     """The first `limit` words as the file spells them, with `_` for any space inside one."""
-    chunks = utf8_chunks(file_chunks(path, str(path)), str(path), encoding)
-    top = next(chunks)
-    header = _HEADER.match(top)
-    if header is None:
-        entries = _text_entries(chain([top], chunks), path, None, 1)
-    else:
-        dim, body = _checked_dim(int(header[2]), path), top[header.end() :]
-        if _is_binary(body, dim, path):
-            entries = _binary_entries(chain([body], chunks), path, dim)
-        else:
-            entries = _text_entries(chain([body], chunks), path, dim, len(header[0].splitlines()) + 1)
-    words, rows = [], []
+    header, entries, word_encoding = _entries(path, encoding)
+    words, rows, count = [], [], 0
     # A number too large for float32 becomes infinite, and is refused as such.
     with np.errstate(over="ignore"):
         for place, word, vector in islice(entries, limit):
             if not np.isfinite(vector).all():
                 raise InputError(f"{path}, {place}: the vector holds a value that is not finite")
-            words.append(_checked_word(word, f"{path}, {place}"))
-            rows.append(vector)
+            count += 1
+            if (whole := _checked_word(word, f"{path}, {place}", word_encoding)) is not None:
+                words.append(whole)
+                rows.append(vector)
     if not words:
         raise InputError(f"{path}: the file holds no vectors", _FORMAT_HINT)
-    if header and len(words) not in (limit, int(header[1])):
+    if header and count not in (limit, int(header[1])):
         raise InputError(
-            f"{path}: the header announces {int(header[1]):,} words, and the file holds {len(words):,}",
+            f"{path}: the header announces {int(header[1]):,} words, and the file holds {count:,}",
             "If the file was cut on purpose, correct its first line.",
         )
+    if cut := count - len(words):
+        message = f"{path}: left out {cut:,} of its words, which word2vec cut short within a character"
+        warnings.warn(message, VecstoreWarning, stacklevel=2)
     return Space(words, np.array(rows, np.float32))
+
+
+def _entries(path: Path, encoding: str | None) -> tuple[re.Match[bytes] | None, Iterator[Entry], str]:
+    """The header, the entries, and the encoding of their words. A binary file cannot be recoded whole."""
+    raw = file_chunks(path, str(path))
+    top = next(raw, b"")
+    if header := _HEADER.match(top):
+        dim, body = _checked_dim(int(header[2]), path), top[header.end() :]
+        if _is_binary(body, dim, path):
+            return header, _binary_entries(chain([body], raw), path, dim), text_encoding(encoding or "UTF-8")
+    chunks = utf8_chunks(chain([top], raw), str(path), encoding)
+    top = next(chunks)
+    if header := _HEADER.match(top):
+        dim, line = _checked_dim(int(header[2]), path), len(header[0].splitlines()) + 1
+        return header, _text_entries(chain([top[header.end() :]], chunks), path, dim, line), "UTF-8"
+    return None, _text_entries(chain([top], chunks), path, None, 1), "UTF-8"
 
 
 def _is_binary(body: bytes, dim: int, path: Path) -> bool:
@@ -64,7 +78,7 @@ def _is_binary(body: bytes, dim: int, path: Path) -> bool:
 
 
 def _text_entries(chunks: Iterable[bytes], path: Path, dim: int | None, first_line: int) -> Iterator[Entry]:
-    for block in line_blocks(chunks, str(path), first_line):
+    for block in line_blocks(chunks, str(path), first_line, checked=False):
         for number, line in enumerate(block.data.split(b"\n"), block.first_line):
             if not (fields := line.split()):
                 continue
@@ -81,7 +95,8 @@ def _text_entries(chunks: Iterable[bytes], path: Path, dim: int | None, first_li
             except ValueError:
                 wrong = next(field for field in numbers if not _NUMBER.fullmatch(field))
                 raise InputError(
-                    f"{path}, line {number}: {wrong.decode()[:40]!r} is not a number", _FORMAT_HINT
+                    f"{path}, line {number}: {wrong.decode(errors='replace')[:40]!r} is not a number",
+                    _FORMAT_HINT,
                 ) from None
 
 
@@ -111,10 +126,13 @@ def _checked_dim(dim: int, place: object) -> int:
     return dim
 
 
-def _checked_word(word: bytes, place: str) -> str:
+def _checked_word(word: bytes, place: str, encoding: str) -> str | None:
+    """None for a word that was cut within a character."""
     if len(word) > limits.TERM_BYTES or b"\0" in word:
         raise InputError(f"{place}: the word holds a NUL, or more than {limits.TERM_BYTES:,} bytes")
     try:
-        return "_".join(word.decode().split())
-    except UnicodeError:
-        raise InputError(f"{place}: the word is not UTF-8", _FORMAT_HINT) from None
+        return "_".join(word.decode(encoding).split())
+    except UnicodeDecodeError as error:
+        if error.reason == "unexpected end of data" and len(word) >= _SHORTEST_CUT:
+            return None
+        raise InputError(f"{place}: the word is not {encoding}", ENCODING_HINT) from None
