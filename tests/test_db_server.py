@@ -15,7 +15,9 @@ import psycopg
 import pytest
 from click.testing import CliRunner
 
+import vecstore
 from vecstore.cli.db import db as db_command
+from vecstore.embedded import programs, settings
 from vecstore.embedded.default import open_connection, resolve_url
 from vecstore.embedded.home import Home
 from vecstore.embedded.processes import find_postmaster
@@ -167,3 +169,36 @@ def test_wrong_installation_and_open_home_are_explained(tmp_path, monkeypatch):
     Home(tmp_path).private.chmod(0o755)
     with pytest.raises(AccessError, match="open to other users"):
         resolve_url()
+
+
+@pytest.mark.parametrize(("listens", "cause"), [(False, "refused"), (True, "nothing arrived")])
+def test_a_download_that_cannot_work_is_tried_once(tmp_path, monkeypatch, capsys, listens, cause):
+    monkeypatch.setenv("VECSTORE_HOME", str(tmp_path))
+    monkeypatch.setattr(programs, "_cache", lambda: tmp_path)
+    monkeypatch.setattr(programs, "STALL_SECONDS", 1 if listens else 30)
+    for name in list(os.environ):
+        if name.lower().endswith("_proxy") or name == "VECSTORE_PG_BIN":
+            monkeypatch.delenv(name)
+    with socket.socket() as proxy:
+        proxy.bind(("127.0.0.1", 0))
+        if listens:
+            proxy.listen()
+        monkeypatch.setenv("HTTPS_PROXY", f"http://127.0.0.1:{proxy.getsockname()[1]}")
+        with pytest.raises(
+            UnsupportedError, match=f"cannot download Postgres: .*{cause}.*\n.*VECSTORE_PG_BIN"
+        ):
+            asyncio.run(vecstore.connect_async().corpus("news").ingest([]))
+    assert capsys.readouterr().err.count("Downloading") == 1
+
+
+@pytest.mark.parametrize(
+    ("limit", "buffers", "work"),
+    [(2**29, "128MB", "8MB"), (2**34, "2048MB", "128MB"), ("max", "2048MB", "128MB")],
+)
+def test_memory_settings_fit_the_container(tmp_path, monkeypatch, limit, buffers, work):
+    (tmp_path / "memory.max").write_text(f"{limit}\n")
+    monkeypatch.setattr(settings, "MEMORY_LIMITS", [tmp_path / "memory.max", tmp_path / "missing"])
+    machine = psutil.virtual_memory()._replace(total=2**36)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: machine)
+    chosen = settings.server_settings(tmp_path)
+    assert (chosen["shared_buffers"], chosen["work_mem"]) == (buffers, work)

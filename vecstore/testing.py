@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 @pytest.fixture(scope="session")
 def vecstore_server() -> Iterator[ThrowawayServer]:
     """A Postgres in a temporary folder, stopped and removed after the last test."""
+    from vecstore.embedded.home import require_unix
+
+    require_unix(hint="Run these tests inside WSL.")
     from vecstore.embedded.throwaway import throwaway_server
 
     with throwaway_server() as server:

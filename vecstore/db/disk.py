@@ -17,7 +17,7 @@ def require_room(connection: Connection, needed_bytes: int = 0) -> None:
     """Only the embedded server's disk can be seen from here: its socket lies in its data folder."""
     folder = connection.info.host
     if os.path.isabs(folder) and os.path.exists(os.path.join(folder, "PG_VERSION")):
-        require_free(folder, RESERVE_BYTES + needed_bytes, "Free some space, then run the job again.")
+        require_free(folder, RESERVE_BYTES + needed_bytes, "Free some space, then try again.")
 
 
 def require_free(folder: str | os.PathLike[str], needed_bytes: int, hint: str) -> None:

@@ -20,7 +20,10 @@ SOCKET_PORT = 5432
 _PLAIN_PATH = re.compile(r"[A-Za-z0-9_./-]{1,85}")
 
 
-def require_unix(problem: str, hint: str) -> None:
+def require_unix(
+    problem: str = "the embedded server does not run on Windows",
+    hint: str = "Set VECSTORE_URL to a Postgres with pgvector, or work inside WSL.",
+) -> None:
     if not hasattr(os, "geteuid"):
         raise UnsupportedError(problem, hint)
 
@@ -48,10 +51,7 @@ class Home:
 
     @classmethod
     def from_environment(cls) -> "Home":
-        require_unix(
-            "the embedded server does not run on Windows",
-            "Set VECSTORE_URL to a Postgres with pgvector, or work inside WSL.",
-        )
+        require_unix()
         return cls(Path(os.environ.get("VECSTORE_HOME") or user_data_path("vecstore")).expanduser().resolve())
 
     @property

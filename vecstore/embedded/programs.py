@@ -11,10 +11,11 @@ from typing import IO, Any
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from vecstore.errors import TransientError, UnsupportedError
+from vecstore.errors import UnsupportedError
 
 # Postgres refuses to run as root, and any daemon that runs as `nobody` could signal or trace it.
 ACCOUNT = "vecstore-db"
+STALL_SECONDS = 10
 
 
 def _is_root() -> bool:
@@ -49,12 +50,16 @@ def _install() -> Path:
             print(f"Downloading Postgres and pgvector from conda-forge into {prefix}", file=sys.stderr)
             shutil.rmtree(prefix, ignore_errors=True)
             # A process of its own has its own event loop and umask.
-            script = [sys.executable, "-P", str(Path(__file__).with_name("download.py")), str(prefix)]
-            done = subprocess.run(script, capture_output=True, text=True, umask=0o022)
+            script = [sys.executable, "-P", str(Path(__file__).with_name("download.py"))]
+            done = subprocess.run(
+                [*script, str(prefix), str(STALL_SECONDS)], capture_output=True, text=True, umask=0o022
+            )
             if done.returncode:
-                raise TransientError(
+                # A TransientError would be retried for minutes.
+                raise UnsupportedError(
                     f"cannot download Postgres: {done.stderr.strip().rpartition(chr(10))[2]}",
-                    "Offline, set VECSTORE_PG_BIN to an installation with pgvector, or set VECSTORE_URL.",
+                    "Check the network and HTTPS_PROXY. Offline, set VECSTORE_PG_BIN to an installation "
+                    "with pgvector, or set VECSTORE_URL.",
                 )
             complete.touch()
     return prefix

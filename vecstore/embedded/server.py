@@ -13,7 +13,7 @@ import psutil
 from filelock import FileLock
 from psycopg import pq
 
-from vecstore.db.disk import require_free
+from vecstore.db.disk import RESERVE_BYTES, require_free
 from vecstore.embedded.home import SOCKET_PORT, SUPERUSER, Home, make_private_folder
 from vecstore.embedded.processes import claim, cluster_name, find_postmaster, kill_orphans, open_folder
 from vecstore.embedded.programs import run_program, server_account
@@ -22,6 +22,7 @@ from vecstore.errors import DatabaseError, TransientError
 
 # Recovery after a crash may replay gigabytes of log.
 PATIENCE_SECONDS = 600
+_RECOVERY_BYTES = 3 * WAL_SEGMENT_MB * 2**20
 _DISK_HINT = "The embedded server cannot start. Free some space, but delete nothing inside that folder."
 
 
@@ -91,6 +92,7 @@ class Server:
         # No server lives here, so these are stale, even if their pid is now a zombie's or a stranger's.
         for stale in [data / "postmaster.pid", *data.glob(".s.PGSQL.*")]:
             stale.unlink(missing_ok=True)
+        self._adjust_ballast()
         require_free(data, 2**20, _DISK_HINT)
         self._configure()
         if port not in (None, SOCKET_PORT):
@@ -103,6 +105,15 @@ class Server:
         self._run(
             "pg_ctl", ["start", "--silent", f"--timeout={PATIENCE_SECONDS}", "-o", options], data, handle
         )
+
+    def _adjust_ballast(self) -> None:
+        """Hold space back while there is plenty, so that the server can recover once the disk is full."""
+        ballast, free = self.home.private / "ballast", shutil.disk_usage(self.home.data).free
+        if free < _RECOVERY_BYTES:
+            ballast.unlink(missing_ok=True)
+        elif free > RESERVE_BYTES + _RECOVERY_BYTES and hasattr(os, "posix_fallocate"):
+            with suppress(OSError), ballast.open("ab") as file:
+                os.posix_fallocate(file.fileno(), 0, _RECOVERY_BYTES)
 
     def _configure(self) -> None:
         data, (user, group) = self.home.data, server_account()
@@ -122,7 +133,7 @@ class Server:
             start = log.tell()
             if run_program(program, arguments, data, handle, log):
                 return
-        require_free(data, 2 * WAL_SEGMENT_MB * 2**20, _DISK_HINT)
+        require_free(data, _RECOVERY_BYTES, _DISK_HINT)
         lines = self.home.log.read_bytes()[start:].decode(errors="replace").strip().splitlines()
         raise DatabaseError(
             "\n".join(["the embedded server did not start:", *lines[-8:]]), f"See {self.home.log}."

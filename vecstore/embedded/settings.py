@@ -8,6 +8,7 @@ import psutil
 
 # Where a container's limit shows, in versions 2 and 1 of cgroups.
 MEMORY_LIMITS = [Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes")]
+SHARED_MEMORY = Path("/dev/shm")
 WAL_SEGMENT_MB = 64
 
 ACCESS_RULES = """\
@@ -18,7 +19,8 @@ host all all 127.0.0.1/32 scram-sha-256
 
 
 def server_settings(data: Path) -> dict[str, str]:
-    buffers = min(_memory_bytes() // 4 // 2**20, 2048)
+    memory = _memory_bytes() // 2**20
+    buffers = min(memory // 4, 2048)
     wal = max(2 * WAL_SEGMENT_MB, min(shutil.disk_usage(data).free // 10 // 2**20, 8192))
     return {
         # Relative to the data folder, so that a long path does not overflow the socket's address.
@@ -38,7 +40,9 @@ def server_settings(data: Path) -> dict[str, str]:
         "wal_init_zero": "off",
         "checkpoint_timeout": "15min",
         # For queries.
-        "work_mem": "64MB",
+        "work_mem": f"{max(4, min(memory // 64, 128))}MB",
+        # Parallel queries keep their tables in /dev/shm, of which Docker gives 64 MB.
+        "dynamic_shared_memory_type": "sysv" if _is_small(SHARED_MEMORY) else "posix",
         "jit": "off",
         "random_page_cost": "1.1",
     }
@@ -51,6 +55,10 @@ def _memory_bytes() -> int:
         with suppress(OSError, ValueError):
             limits.append(int(file.read_text()))
     return int(min(limits))
+
+
+def _is_small(folder: Path) -> bool:
+    return folder.is_dir() and shutil.disk_usage(folder).total < 2**30
 
 
 def configuration_files(data: Path) -> dict[str, str]:
