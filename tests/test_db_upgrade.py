@@ -14,11 +14,19 @@ from alembic.autogenerate import compare_metadata
 from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
+from command_line import QUICK, CommandLine, json_lines
 
 from vecstore.db import version as schema
 from vecstore.embedded.default import open_connection
 from vecstore.embedded.programs import find_program
-from vecstore.errors import AccessError, DatabaseError, SchemaError, TransientError, UnsupportedError
+from vecstore.errors import (
+    AccessError,
+    DatabaseError,
+    DiskError,
+    SchemaError,
+    TransientError,
+    UnsupportedError,
+)
 from vecstore.migrate import grant, include_name, include_object, upgrade, upgrade_script
 
 TABLE = "CREATE TABLE vecstore._documents (id integer, text text DEFAULT '100%', v vector)"
@@ -276,8 +284,37 @@ def test_a_revision_reports_progress_and_leaves_alone_what_does_not_change(first
     ship(SECOND, "DO $$ BEGIN RAISE NOTICE 'half way'; END $$")
     with caplog.at_level(logging.INFO, "vecstore"):
         upgrade(first)
-    assert caplog.messages == ["half way"]
+    assert caplog.messages == ["Applying revision 0002", "half way", "Installing views and functions"]
     assert execute(first, "INSERT INTO mine DEFAULT VALUES RETURNING x") == [("2%",)]
+
+
+def test_an_upgrade_shows_its_progress_and_is_undone_if_it_is_cut_off(first, ship):
+    before = dump(first)
+    ship(SECOND, ALTERED, "SELECT pg_terminate_backend(pg_backend_pid())")
+    said = CommandLine(first).error("db", "upgrade").splitlines()
+    assert said[:2] == ["Applying revision 0002", "Applying revision 0003"]
+    assert said[2].startswith("Error: terminating connection")
+    assert dump(first) == before
+
+
+def test_an_upgrade_does_not_start_without_room_on_the_disk(first, ship, monkeypatch):
+    ship(SECOND, ALTERED)
+    monkeypatch.setattr("vecstore.db.disk.RESERVE_BYTES", 2**60)
+    with pytest.raises(DiskError, match="nearly full"):
+        upgrade(first)
+
+
+def test_moving_pgvector_asks_for_an_upgrade_which_mends_it(url, admin_url):
+    cli = CommandLine(url)
+    cli("ingest", "news", *QUICK, input=json_lines(8))
+    answer = cli("most-similar", "storm").stdout
+    execute(url, "CREATE SCHEMA extensions")
+    execute(admin_url, "ALTER EXTENSION vector SET SCHEMA extensions")
+    assert "Run `vecstore db upgrade`" in cli("db", "status").stdout
+    assert "Run `vecstore db upgrade`" in cli.error("most-similar", "storm")
+    cli("db", "upgrade")
+    assert "up to date" in cli("db", "status").stdout
+    assert cli("most-similar", "storm").stdout == answer
 
 
 def test_a_current_schema_is_not_locked_unless_something_is_missing(first):

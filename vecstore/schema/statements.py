@@ -17,5 +17,9 @@ def setting(name: str, value: str) -> str:
     return f"SET LOCAL vecstore_upgrade.{name} = {sql.quote(value)}"
 
 
+def notice(message: str) -> str:
+    return f"DO $$ BEGIN RAISE NOTICE USING MESSAGE = {sql.quote(message)}; END $$"
+
+
 def grant_levels() -> list[str]:
     return [setting("access", json.dumps(columns_by_level())), step("grant_levels")]

@@ -14,9 +14,10 @@ from sqlalchemy import Connection, Engine, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from vecstore.db import version
+from vecstore.db.disk import require_room
 from vecstore.db.urls import connect
 from vecstore.errors import ArgumentError, SchemaError, VecstoreError, translate
-from vecstore.schema.statements import grant_levels, setting, step
+from vecstore.schema.statements import grant_levels, notice, setting, step
 
 log = logging.getLogger("vecstore")
 # How long an upgrade keeps trying to lock a store that is in use.
@@ -33,6 +34,10 @@ _AFTER_REVISIONS = [
 ]
 _LAST = ["refill_views", "finish"]
 _STATE = "SELECT current_setting('vecstore_upgrade.due')::boolean, current_setting('vecstore_upgrade.start')"
+_SIZE = """
+    SELECT sum(pg_total_relation_size(oid)) FROM pg_class
+    WHERE relnamespace = 'vecstore'::regnamespace AND relkind = 'r'
+"""
 
 
 def upgrade(target: str | Engine | Connection) -> None:
@@ -108,6 +113,8 @@ def _upgrade_connection(connection: Connection) -> None:
         run(*_opening())
         due, start = connection.exec_driver_sql(_STATE).one()
         if due:
+            if start and start < version.revisions()[-1]:
+                _require_room_for_a_copy(connection)
             run(*map(step, _BEFORE_REVISIONS))
             for revision in version.revisions():
                 if revision > start:
@@ -115,6 +122,12 @@ def _upgrade_connection(connection: Connection) -> None:
             run(*map(step, _AFTER_REVISIONS))
         run(*grant_levels())
         run(*map(step, _LAST))
+
+
+def _require_room_for_a_copy(connection: Connection) -> None:
+    """A revision may write every table anew before the old ones go."""
+    if isinstance(driver := connection.connection.driver_connection, psycopg.Connection):
+        require_room(driver, int(connection.exec_driver_sql(_SIZE).scalar_one()))
 
 
 def _opening() -> list[str]:
@@ -134,6 +147,7 @@ def _revise(revision: str, context: MigrationContext) -> None:
     """Alembic's own `op` is a global, which a host's migration may be using. Our revision gets another."""
     module = ScriptDirectory(str(version.SOURCE / "migrations")).get_revision(revision).module
     vars(module)["op"] = Operations(context)
+    context.execute(notice(f"Applying revision {revision}"))
     module.upgrade()
 
 

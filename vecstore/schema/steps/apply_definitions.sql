@@ -1,6 +1,7 @@
 -- Apply sql/, and record that in the ledger.
 DO $apply_definitions$
 BEGIN
+    RAISE NOTICE 'Installing views and functions';
     EXECUTE current_setting('vecstore_upgrade.definitions');
     IF NOT (SELECT to_jsonb(ledger) ? 'pgvector_schema' FROM vecstore._definitions ledger) THEN
         -- Functions have this schema in their search paths, so they must follow when pgvector moves.
