@@ -6,12 +6,17 @@ import traceback
 
 import psycopg
 import pytest
+import sqlalchemy
+from command_line import QUICK, json_lines
+from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import TransactionStatus
 from psycopg.rows import dict_row
 
+import vecstore
 from vecstore.db.version import check_schema
 from vecstore.embedded.default import open_connection, resolve_url
 from vecstore.errors import SchemaError, VecstoreError
+from vecstore.migrate import upgrade
 
 
 def test_argument_wins_over_the_environment(url, monkeypatch):
@@ -61,6 +66,37 @@ def test_wrong_schema_is_refused_without_aborting_the_transaction(url, change, c
         with pytest.raises(SchemaError, match=complaint):
             check_schema(connection)
         assert connection.info.transaction_status == TransactionStatus.INTRANS
+
+
+@pytest.mark.parametrize("as_text", [False, True])
+def test_sqlalchemy_urls_keep_their_spaces_and_options(url, as_text):
+    parts, password = conninfo_to_dict(url), "two words+@/%?"
+    query = {"host": parts["host"], "port": parts["port"], "options": "-c vecstore.corpus=a+b -c jit=on"}
+    target = sqlalchemy.URL.create(
+        "postgresql+psycopg", parts["user"], password, None, None, parts["dbname"], query
+    )
+    target = target.render_as_string(hide_password=False) if as_text else target
+    upgrade(target)
+    with vecstore.connect(target) as store, store.database.connection() as connection:
+        assert connection.info.password == password
+        assert store.sql("SHOW vecstore.corpus") == [("a+b",)]
+
+
+def test_without_unix_only_the_embedded_server_is_refused(url):
+    windows = (
+        "import os, sys; sys.modules.update(fcntl=None, pwd=None); del os.geteuid;"
+        "from vecstore.cli.main import main; main()"
+    )
+
+    def run(*arguments, **options):
+        command = [sys.executable, "-c", windows, *arguments]
+        return subprocess.run(command, text=True, capture_output=True, **options)
+
+    assert "up to date" in run("--url", url, "db", "status").stdout
+    assert "up to date" in run("--url", url, "db", "upgrade").stderr
+    assert run("--url", url, "ingest", "news", *QUICK, input=json_lines(2)).returncode == 0
+    for command in (["db", "status"], ["db", "start"], ["db", "stop"], ["info"]):
+        assert run(*command).stderr.startswith("Error: the embedded server does not run on Windows")
 
 
 def test_plugin_is_light_to_import():

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sqlalchemy import Connection, Engine
+from sqlalchemy import URL, Connection, Engine
 
 from vecstore.api.store import Target, connect
 from vecstore.db.version import SCHEMA
 from vecstore.embedded.default import resolve_url
+from vecstore.orm.databases import conninfo_of
 from vecstore.schema import grants
 from vecstore.schema.access import Level
 from vecstore.schema.upgrade import upgrade as upgrade_database
@@ -16,8 +17,10 @@ from vecstore.schema.upgrade import upgrade_script
 __all__ = ["grant", "include_name", "include_object", "upgrade", "upgrade_script"]
 
 
-def upgrade(target: str | Engine | Connection | None = None) -> None:
+def upgrade(target: str | URL | Engine | Connection | None = None) -> None:
     """`vecstore db upgrade`. A connection's open transaction is joined, and left for the caller to commit."""
+    if isinstance(target, URL):
+        target = conninfo_of(target)
     upgrade_database(resolve_url(target) if target is None or isinstance(target, str) else target)
 
 

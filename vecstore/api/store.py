@@ -8,7 +8,7 @@ import psycopg
 from vecstore.api.calls import run
 from vecstore.api.corpus import Corpus
 from vecstore.api.rows import Rows
-from vecstore.db.database import BorrowedDatabase, Connection, Database, OwnDatabase
+from vecstore.db.database import BorrowedDatabase, Connection, Database, OwnDatabase, require_unforked
 from vecstore.db.retry import first_contact
 from vecstore.embedded.default import own_database
 
@@ -61,6 +61,7 @@ def _database(target: Target) -> Database:
     if target is None or isinstance(target, str):
         return own_database(target)
     if isinstance(target, psycopg.Connection):
+        require_unforked(target)
         return BorrowedDatabase(lambda: target)
 
     from vecstore.orm.databases import database_of

@@ -2,20 +2,22 @@
 
 import os
 import weakref
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from functools import partial
 from typing import Any, Protocol
 
 import psycopg
 from psycopg.pq import TransactionStatus
 from psycopg.rows import tuple_row
 
+from vecstore.db.pool import Connection as Connection
 from vecstore.db.pool import Pool
+from vecstore.db.pool import is_idle as is_idle
 from vecstore.db.urls import connect
 from vecstore.db.version import check_ledger, check_schema
 from vecstore.errors import DatabaseError, SchemaError, TransientError, UnsupportedError, translated
-
-Connection = psycopg.Connection[Any]
 
 # The process in which each of the application's connections was first seen.
 _PROCESSES = weakref.WeakKeyDictionary[Connection, int]()
@@ -39,12 +41,13 @@ class OwnDatabase:
     def __init__(self, url: str, prepare: Callable[[], None] | None = None) -> None:
         self.url = url
         self._prepare = prepare
-        self._pool = Pool(url)
-        weakref.finalize(self, self._pool.close)
+        # By process id. A forked child neither uses nor closes its parent's connections.
+        self._pools: defaultdict[int, Pool] = defaultdict(partial(Pool, url))
+        weakref.finalize(self, _close_own, self._pools)
 
     @contextmanager
     def connection(self) -> Iterator[Connection]:
-        with translated(), self._pool.connection(lambda: self.open().close()) as connection:
+        with translated(), self._pools[os.getpid()].connection(self.open) as connection:
             yield connection
 
     def open(self) -> Connection:
@@ -56,7 +59,7 @@ class OwnDatabase:
         return self._open_checked()
 
     def close(self) -> None:
-        self._pool.close()
+        _close_own(self._pools)
 
     def _open_checked(self) -> Connection:
         connection = connect(self.url)
@@ -66,6 +69,10 @@ class OwnDatabase:
             connection.close()
             raise
         return connection
+
+
+def _close_own(pools: Mapping[int, Pool]) -> None:
+    pools[os.getpid()].close()
 
 
 class FirstUse:
@@ -125,11 +132,6 @@ def require_unforked(connection: Connection) -> None:
             "this connection belongs to the process that this one was forked from",
             "Open a connection in each process, or connect with a URL.",
         )
-
-
-def is_idle(connection: psycopg.BaseConnection[Any]) -> bool:
-    """Whether it is open, and outside any transaction."""
-    return connection.info.transaction_status == TransactionStatus.IDLE
 
 
 def query(

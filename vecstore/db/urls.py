@@ -25,7 +25,11 @@ def external_url(url: str | None) -> str | None:
     url = url or os.environ.get("VECSTORE_URL")
     if not url:
         return None
-    url = _DRIVER.sub("postgresql://", url.strip())
+    url, has_driver = _DRIVER.subn("postgresql://", url.strip())
+    if has_driver:
+        # SQLAlchemy leaves a space in a password as it is, and writes one in a parameter as +.
+        address, mark, parameters = url.partition("?")
+        url = (address + mark + parameters.replace("+", " ")).replace(" ", "%20")
     if not _is_well_formed(url):
         # Neither the URL nor the driver's complaint may be quoted: any part could be the password.
         raise ArgumentError(

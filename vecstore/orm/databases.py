@@ -31,7 +31,7 @@ if hasattr(os, "register_at_fork"):
 
 def database_of(bind: Bind) -> Database:
     if isinstance(bind, URL):
-        return OwnDatabase(_conninfo(bind))
+        return OwnDatabase(conninfo_of(bind))
     if isinstance(bind, Session | scoped_session):
         return BorrowedDatabase(lambda: _joined(session_connection(bind)))
     if not isinstance(bind, Engine | Connection):
@@ -44,7 +44,7 @@ def database_of(bind: Bind) -> Database:
     return EngineDatabase(bind) if isinstance(bind, Engine) else BorrowedDatabase(lambda: _joined(bind))
 
 
-def _conninfo(url: URL) -> str:
+def conninfo_of(url: URL) -> str:
     """SQLAlchemy and libpq escape URLs differently, so the parts are handed over one by one."""
     with suppress(psycopg.Error, exc.ArgumentError):
         if url.get_backend_name() == "postgresql":
