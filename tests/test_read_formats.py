@@ -226,7 +226,7 @@ def test_bad_csv_rows_name_their_lines(tmp_path, chunk_size):
         ('{"date": 1990}', "the record has no 'text'"),
         ('{"text": "a"}', "the date is empty"),
         ("[1]", "the record is of type list"),
-        ('{"date": 1990, "text": ["a"]}', "the text is a list"),
+        ('{"date": 1990, "text": [1]}', "the text is a list"),
         ('{"date": 1990, "text": "a\\u0000"}', "the text holds a NUL"),
         ('{"date": 1990, "text": "\\ud83d"}', "the text is not valid Unicode"),
         ('{"date": 1990, "text": "eleven bytes"}', "the text has 12 bytes"),

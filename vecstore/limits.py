@@ -1,4 +1,4 @@
-"""What vecstore refuses past. docs/ingest.md lists these."""
+"""What vecstore refuses past. docs/ingest.md and docs/input.md list these."""
 
 DOCUMENT_BYTES = 100_000_000
 # A term is an index key, and Postgres caps those at about 2,700 bytes.
@@ -7,6 +7,8 @@ TERM_BYTES = 2_000
 NAME_BYTES = 1_000
 # The value of one field.
 FIELD_BYTES = 100_000
+# Levels of objects and arrays in a JSON file.
+JSON_DEPTH = 200
 # A row must fit in one Postgres page.
 DIMENSIONS = 1_024
 WINDOW = 50

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from vecstore.errors import InputError
 from vecstore.read.options import ReadOptions
+from vecstore.read.path_patterns import pattern_names
 
 # A header stands within this many rows of the top, below any title.
 HEADER_ROWS = 50
@@ -19,17 +20,40 @@ def normalised(name: object) -> str:
 
 
 def wanted_names(options: ReadOptions) -> dict[str, list[str]]:
-    """The names that each role's column may have. A remembered name gives way to the default one."""
+    """The names that each role's column may have. A role that the path fills has no column."""
+    from_path = path_roles(options)
+    return {role: names for role, names in _names(options).items() if role not in from_path}
+
+
+@lru_cache
+def path_roles(options: ReadOptions) -> dict[str, str]:
+    """The roles that --path-pattern fills, each with its name there. A name without a role is a field."""
+    in_pattern = pattern_names(options.path_pattern) if options.path_pattern else ()
+    spellings = {normalised(name): name for name in in_pattern}
+    roles = {
+        role: spellings[normalised(name)]
+        for role, names in _names(options).items()
+        for name in reversed(names)
+        if normalised(name) in spellings and role != "text"
+    }
+    unused = [
+        name for name in in_pattern if name not in roles.values() and not (options.no_id and name == "id")
+    ]
+    return roles | {FIELD + name: name for name in unused}
+
+
+def _names(options: ReadOptions) -> dict[str, list[str]]:
+    """A remembered name gives way to the default one."""
     names = {}
     for role in ("text", "date", "facet") if options.no_id else ("text", "date", "facet", "id"):
-        name = getattr(options, role) or role
+        name = str(getattr(options, role) or role)
         names[role] = [name, role] if role in options.remembered else [name]
     return names | {FIELD + name: [name] for name in options.field if name}
 
 
 def is_header(values: Iterable[object], options: ReadOptions) -> bool:
     names, present = wanted_names(options), set(map(normalised, values))
-    return all(present.intersection(map(normalised, names[role])) for role in ("text", "date"))
+    return all(present.intersection(map(normalised, names[role])) for role in names.keys() & {"text", "date"})
 
 
 def find_columns(header: Iterable[object], options: ReadOptions, source: str) -> dict[str, int]:

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from vecstore.errors import ArgumentError
 from vecstore.read import arrays
 from vecstore.read.columns import FIELD
 from vecstore.read.date_column import UNREADABLE, DateColumn, UnsettledOrder
@@ -24,6 +25,8 @@ class Converter:
     """Converts the records of one file, which share an order of day and month and a count of repeats."""
 
     def __init__(self, options: ReadOptions, epoch: str, timezone: str, reject: Reject) -> None:
+        if options.date_format and epoch == "label":
+            raise ArgumentError("--date-format is for dates, and these epochs are labels", "Leave it out.")
         self.epoch = epoch
         self.timezone = timezone
         self.reject = reject

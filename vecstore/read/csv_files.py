@@ -1,4 +1,4 @@
-"""CSV and its relatives.
+"""The rows of CSV and its relatives.
 
 Arrow is fast, but it reports no line numbers and lets a stray quote swallow the rows after it.
 So it gets the chunks that are plainly in order, and Python's reader gets the rest.
@@ -9,30 +9,27 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 from numpy.typing import NDArray
 
+from vecstore.errors import InputError
+from vecstore.read import arrays
 from vecstore.read.columns import HEADER_ROWS, find_columns, is_header
+from vecstore.read.csv_headers import Header, likeliest_header
+from vecstore.read.loose_dates import evident_readings
 from vecstore.read.options import ReadOptions
 from vecstore.read.records import CHUNK_BYTES, Records
 from vecstore.read.rejects import BadRecord
 from vecstore.read.streams import RECORD_BYTES, Block, count_lines
 
-_SEPARATORS = ",;\t|"
-_QUOTE_HINT = 'Put the field in quotes, and write each quote inside it as "".'
-
-
-@dataclass
-class _Header:
-    names: list[str]
-    separator: str
-    last_line: int
-    padded: bool  # a space follows every separator
+_QUOTE_HINT = (
+    "Put a field that holds a quote, a separator or a line end in quotes, and double each quote inside it. "
+    "If the file uses no quoting, pass --quote none."
+)
 
 
 def read_csv(blocks: Iterable[Block], options: ReadOptions, source: str) -> Iterator[Records]:
@@ -41,40 +38,31 @@ def read_csv(blocks: Iterable[Block], options: ReadOptions, source: str) -> Iter
     top, header = b"", None
     for chunk in chunks:
         top += chunk
-        header = _likeliest_header(top, options)
+        header = likeliest_header(top, options)
         if header and (is_header(header.names, options) or count_lines(top) > HEADER_ROWS):
             break
     if header is None:
         return
-    parser = _Parser(header, find_columns(header.names, options, source), source)
+    parser = _Parser(header, options, source)
     for chunk in chain(top.split(b"\n", header.last_line)[-1:], chunks):
         yield from parser.feed(chunk)
     yield parser.row_by_row(last=True)
 
 
-def _likeliest_header(top: bytes, options: ReadOptions) -> _Header | None:
-    """The first row that names the text and date columns, or else the widest, for the error to list."""
-    lines = [line[:100_000].decode(errors="ignore") for line in islice(io.BytesIO(top), 1_000)]
-    rows = []
-    for separator in _SEPARATORS:
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        for names in islice((row for row in reader if "".join(row).strip()), HEADER_ROWS):
-            line = lines[reader.line_num - 1]
-            padded = line.count(f"{separator} ") == line.count(separator)
-            rows.append(_Header(names, separator, reader.line_num, padded))
-            if is_header(names, options):
-                break
-    named = [row for row in rows if is_header(row.names, options)]
-    if named:
-        return min(named, key=lambda row: row.last_line)
-    return min(rows, key=lambda row: (len(row.names) < 2, row.last_line, -len(row.names)), default=None)
-
-
 class _Parser:
-    def __init__(self, header: _Header, positions: dict[str, int], source: str) -> None:
-        self.header = header
-        self.positions = positions
-        self.source = source
+    def __init__(self, header: Header, options: ReadOptions, source: str) -> None:
+        self.header, self.options, self.source = header, options, source
+        try:
+            self.positions = find_columns(header.names, options, source)
+        except InputError as error:
+            if len(header.names) > 1:
+                raise
+            hint = f"{error.hint} If the header holds several names, pass what parts them as --separator."
+            raise InputError(error.message, hint) from None
+        self.quote = options.quote_character
+        # A separator may end the header, the rows or both.
+        self.named_width = max(position for position, name in enumerate(header.names, 1) if name.strip())
+        self.row_width = len(header.names)  # of the latest row
         self.pending = bytearray()  # starts with a record whose quote is still open
         self.line = header.last_line + 1
 
@@ -82,22 +70,27 @@ class _Parser:
         # Only an unpaired quote can end the open field, so a book is not scanned anew for each chunk.
         long = CHUNK_BYTES < len(self.pending) < RECORD_BYTES
         self.pending += chunk
-        if not long or b'"' in chunk.replace(b'""', b""):
+        quote = self.quote.encode()
+        if not long or quote in chunk.replace(2 * quote, b""):
             yield self._by_arrow() or self.row_by_row()
 
     def _by_arrow(self) -> Records | None:
-        ends, line_counts = _record_ends(self.pending, self.header.separator)
+        ends, line_counts = _record_ends(self.pending, self.header.separator, self.quote)
         if self.header.padded or not len(ends):
             return None
         data = bytes(memoryview(self.pending)[: ends[-1]])
-        names = list(map(str, range(len(self.header.names))))
-        wanted = {str(position): pa.large_string() for position in self.positions.values()}
+        names = list(map(str, range(self.row_width)))
+        surplus = names[len(self.header.names) :]
+        wanted = dict.fromkeys([*map(str, self.positions.values()), *surplus], pa.large_string())
         try:
             table = pyarrow.csv.read_csv(
                 pa.BufferReader(data),
                 pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
                 pyarrow.csv.ParseOptions(
-                    delimiter=self.header.separator, newlines_in_values=True, ignore_empty_lines=False
+                    delimiter=self.header.separator,
+                    quote_char=self.quote or False,
+                    newlines_in_values=True,
+                    ignore_empty_lines=False,
                 ),
                 pyarrow.csv.ConvertOptions(
                     column_types=wanted, include_columns=list(wanted), check_utf8=False
@@ -105,11 +98,17 @@ class _Parser:
             )
         except pa.ArrowInvalid:
             return None
-        columns = {role: table[str(position)].chunk(0) for role, position in self.positions.items()}
-        records = Records(self.source, self.line + np.append(0, line_counts[:-1]), columns, data)
+        if len(table) != len(ends) or any(arrays.sizes(table[name].chunk(0)).any() for name in surplus):
+            return None
+        starts, lines = np.append(0, ends[:-1]), self.line + np.append(0, line_counts[:-1])
+        for row in np.flatnonzero(np.diff(line_counts, prepend=0) > 1).tolist():
+            self._check_for_swallowed_rows(
+                map(bytes.decode, io.BytesIO(data[starts[row] : ends[row]])), lines[row]
+            )
         self.line += int(line_counts[-1])
         del self.pending[: len(data)]
-        return records
+        columns = {role: table[str(position)].chunk(0) for role, position in self.positions.items()}
+        return Records(self.source, lines, columns, data)
 
     def row_by_row(self, *, last: bool = False) -> Records:
         lines = io.StringIO(self.pending.decode()).readlines()
@@ -117,24 +116,32 @@ class _Parser:
         good, starts, originals, unreadable = [], [], [], []
         while start < len(lines):
             row, stop = next(rows)
+            record, cause = lines[start], None
             if stop > len(lines) and not last and (start or len(self.pending) < RECORD_BYTES):
                 break
-            cause = None
-            if stop > start + 1 and (stop > len(lines) or not self._is_well_quoted(lines[start:stop])):
-                cause, stop, rows = "a quote is never closed", start + 1, self._rows(lines, start + 1)
-            elif len(row) == len(self.header.names):
+            if self.quote and self.quote in record:
+                record = "".join(lines[start:stop])
+                if stop > len(lines) or not self._is_well_quoted(record):
+                    if stop > start + 1:
+                        cause, rows = "a quote is never closed", self._rows(lines, start + 1)
+                    record, stop = lines[start], start + 1
+                    # Many programs write tabs and quote nothing, so such a quote belongs to the text.
+                    if self.header.separator == "\t" and self._fits(as_written := record[:-1].split("\t")):
+                        row, cause = as_written, None
+                elif stop > start + 1:
+                    self._check_for_swallowed_rows(lines[start:stop], self.line + start)
+            if not cause and (len(row) == len(self.header.names) or self._fits(row)):
                 good.append(row)
                 starts.append(start)
-                originals.append("".join(lines[start:stop]).encode())
-            elif "".join(row).strip():
-                cause = f"the row has {len(row)} fields, and the header has {len(self.header.names)}"
-            if cause:
-                record = "".join(lines[start:stop])[:-1]
-                unreadable.append(BadRecord(self.source, self.line + start, cause, _QUOTE_HINT, record))
+                originals.append(record.encode())
+            elif cause or "".join(row).strip():
+                cause = cause or f"the row has {len(row)} fields, and the header has {self.named_width}"
+                unreadable.append(BadRecord(self.source, self.line + start, cause, _QUOTE_HINT, record[:-1]))
             start = stop
         columns = {role: [row[position] for row in good] for role, position in self.positions.items()}
         records = Records(self.source, self.line + np.array(starts, np.int64), columns, originals, unreadable)
         self.line += start
+        self.row_width = len(good[-1]) if good else self.row_width
         self.pending = bytearray("".join(lines[start:]).encode())
         return records
 
@@ -142,22 +149,53 @@ class _Parser:
         """Each row, and the index of the line after it. That is past the end if a quote is left open."""
         rest = chain(map(lines.__getitem__, range(start, len(lines))), [""])
         reader = csv.reader(
-            rest, delimiter=self.header.separator, skipinitialspace=self.header.padded, strict=strict
+            rest,
+            delimiter=self.header.separator,
+            skipinitialspace=self.header.padded,
+            strict=strict,
+            **self.options.quoting,
         )
         return ((row, start + reader.line_num) for row in reader)
 
-    def _is_well_quoted(self, lines: list[str]) -> bool:
+    def _fits(self, row: list[str]) -> bool:
+        return len(row) >= self.named_width and not "".join(row[len(self.header.names) :]).strip()
+
+    def _is_well_quoted(self, record: str) -> bool:
+        unpadded = re.sub(f"(?<={re.escape(self.quote)}) +", "", record)
         with suppress(csv.Error):
-            return bool(list(self._rows([re.sub('" +', '"', "".join(lines))], 0, strict=True)))
+            return bool(list(self._rows([unpadded], 0, strict=True)))
         return False
 
+    def _check_for_swallowed_rows(self, lines: Iterable[str], first_line: int) -> None:
+        """One row may open a quote by chance, and a later one close it."""
+        rows = (line.split(self.header.separator) for line in lines if not line.isspace())
+        if not self.options.quote and all(map(self._stands_alone, rows)):
+            raise InputError(
+                f"{self.source}, line {first_line}: a quote that opens here takes in the lines after it, "
+                "but each of them also reads as a row",
+                "Pass --quote none if they are rows, or --quote '\"' if they are one text.",
+            )
 
-def _record_ends(data: bytearray, separator: str) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """The bytes and the lines up to the end of each whole record. None if a quote is out of place."""
+    def _stands_alone(self, row: list[str]) -> bool:
+        if not self._fits(row):
+            return False
+        date = row[self.positions.get("date", 0)].strip()
+        if self.header.separator == "\t":
+            return bool(date)
+        # Prose has commas too, and a space after each.
+        is_prose = not self.header.padded and any(value.startswith(" ") for value in row)
+        return not is_prose and len(date) > 3 and bool(evident_readings(date, self.options.date_format))
+
+
+def _record_ends(data: bytearray, separator: str, quote: str) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The bytes and the lines up to the end of each whole record. Empty if a quote is out of place."""
     codes = np.frombuffer(data, np.uint8)
-    quotes, breaks = np.flatnonzero(codes == ord('"')), np.flatnonzero(codes == ord("\n"))
+    breaks = np.flatnonzero(codes == ord("\n"))
+    quotes = np.flatnonzero(codes == ord(quote)) if quote else breaks[:0]
     # The byte before the first is the last, which is a line end.
+    if not np.isin(codes[quotes - 1], list(f"{separator}\n".encode())).any():
+        quotes = quotes[:0]
     beside = np.append(codes[quotes[::2] - 1], codes[quotes[1::2] + 1])
-    in_order = np.isin(beside, list(f'{separator}\n"'.encode())).all()
+    in_order = np.isin(beside, list(f"{separator}\n{quote}".encode())).all()
     last_lines = np.flatnonzero(in_order & (np.searchsorted(quotes, breaks) % 2 == 0))
     return breaks[last_lines] + 1, last_lines + 1

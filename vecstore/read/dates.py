@@ -135,8 +135,6 @@ def _formatted(text: str, date_format: str) -> Reading:
     if date_format in UNIX_UNITS:
         return Reading(_microseconds(UNIX_EPOCH + float(text) * UNIX_UNITS[date_format]), Precision.INSTANT)
     used = set(re.findall("%(.)", date_format))
-    if not used & set("YyGcx"):
-        raise ValueError("strptime would take the year for 1900")
     precision = next((p for letters, p in _DIRECTIVES if used & set(letters)), Precision.YEAR)
     moment = datetime.strptime(text, date_format)
     if precision == Precision.INSTANT and moment.tzinfo is None and not re.search("UTC|GMT", text.upper()):

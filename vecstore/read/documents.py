@@ -12,9 +12,10 @@ import pyarrow as pa
 from vecstore.errors import InputError
 from vecstore.read import arrays
 from vecstore.read.convert import Converter
-from vecstore.read.files import File, find_files
+from vecstore.read.facets import FacetSpellings
+from vecstore.read.files import File, find_files, path_values, require_use
 from vecstore.read.formats import read_file
-from vecstore.read.mappings import read_mappings
+from vecstore.read.mappings import nested_records, read_mappings
 from vecstore.read.options import ReadOptions
 from vecstore.read.query import QueryRows
 from vecstore.read.records import Records
@@ -37,17 +38,20 @@ def read_documents(
     a bad file raises InputError.
     """
     new_converter = partial(Converter, options, epoch, timezone, reject)
+    tables: Iterator[pa.Table]
     if isinstance(source, Shard) and source.span:
-        converter = new_converter()
-        converter.dates.whole_file = read_file(source.files[0], options, epoch)
-        tables: Iterator[pa.Table] = map(converter.table, read_span(source, source.span, options))
+        (file,), converter = source.files, new_converter()
+        converter.dates.whole_file = _with_path(read_file(file, options, epoch), file, options)
+        tables = map(converter.table, _with_path(read_span(source, source.span, options), file, options))
     elif isinstance(source, Shard):
         tables = _file_tables(source.files, options, epoch, new_converter)
     elif is_paths(source):
-        tables = _file_tables(find_files(source, options), options, epoch, new_converter)
+        files = find_files(source, options)
+        require_use(files, options)
+        tables = _file_tables(files, options, epoch, new_converter)
     else:
         tables = new_converter().tables(_read_objects(source, options))
-    return regrouped(tables)
+    return map(FacetSpellings().checked, regrouped(tables))
 
 
 def regrouped(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
@@ -70,17 +74,22 @@ def regrouped(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
 
 def _read_objects(source: Any, options: ReadOptions) -> Iterator[Records]:
     if isinstance(source, QueryRows):
+        options.require_use(["table"], "--query")
         return iter(source)
     pandas = sys.modules.get("pandas")
-    if pandas and isinstance(source, pandas.DataFrame):
-        return read_pandas(source, options, "records")
-    if hasattr(source, "__arrow_c_stream__"):
-        return read_arrow(source, options, "records")
+    is_frame = pandas and isinstance(source, pandas.DataFrame)
+    if is_frame or hasattr(source, "__arrow_c_stream__"):
+        options.require_use(["table"], "a table in memory")
+        return (read_pandas if is_frame else read_arrow)(source, options, "records")
     if not isinstance(source, Iterable):
         raise InputError(
             f"cannot read documents from a {type(source).__name__}", "Pass paths, mappings or a table."
         )
-    return read_mappings([source] if isinstance(source, Mapping) else source, options, "records")
+    options.require_use(["mappings"], "Python records")
+    records = [source] if isinstance(source, Mapping) else source
+    if options.records:
+        records = nested_records(records, options.records, "records")
+    return read_mappings(records, options, "records")
 
 
 def _file_tables(
@@ -92,4 +101,11 @@ def _file_tables(
                 yield new_converter().table(records)
         else:
             for file in group:
-                yield from new_converter().tables(read_file(file, options, epoch))
+                yield from new_converter().tables(_with_path(read_file(file, options, epoch), file, options))
+
+
+def _with_path(chunks: Iterable[Records], file: File, options: ReadOptions) -> Iterator[Records]:
+    values = path_values(file, options)
+    for records in chunks:
+        records.columns |= {role: [value] * len(records.lines) for role, value in values.items()}
+        yield records

@@ -36,6 +36,10 @@ def _number(value: object) -> int | float | Decimal | None:
     """A boolean or a finite number. 7.0 is 7, since pandas and workbooks turn whole numbers into floats."""
     if isinstance(value, np.bool_ | np.integer | np.floating):
         value = value.item()
-    if isinstance(value, float | Decimal) and Decimal(value).is_finite():
+    if (
+        isinstance(value, float | Decimal)
+        and Decimal(value).is_finite()
+        and abs(Decimal(value).adjusted()) < 400
+    ):
         return int(value) if -(2**53) <= value <= 2**53 and value == int(value) else value
     return value if isinstance(value, bool) else int(value) if isinstance(value, int) else None

@@ -2,15 +2,18 @@
 
 import glob
 import os
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
 
 from vecstore.errors import ArgumentError, InputError
+from vecstore.read.columns import is_header, path_roles
 from vecstore.read.options import ReadOptions
 from vecstore.read.path_dates import dated_folders
-from vecstore.read.streams import DECOMPRESSORS, STANDARD_INPUT
+from vecstore.read.path_patterns import match_path
+from vecstore.read.streams import DECOMPRESSORS, STANDARD_INPUT, opened, text_encoding
 
 Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
@@ -29,6 +32,14 @@ FORMATS = {
     "txt": "txt",
     "text": "txt",
 }
+_UNREADABLE = dict.fromkeys(["zip", "tar", "tgz", "7z", "rar"], "Unpack it, and pass the folder.")
+_UNREADABLE |= dict.fromkeys(["pdf", "doc", "docx", "odt", "rtf", "epub"], "Save its text as .txt.")
+_HEADER_BYTES = 4_096
+
+
+class UnmatchedPath(InputError):
+    CAUSE = "the path does not end like --path-pattern"
+    HINT = "A name in braces or a * stays within one folder or file name."
 
 
 @dataclass(frozen=True)
@@ -63,14 +74,48 @@ def find_files(paths: Paths, options: ReadOptions) -> list[File]:
             name = str(path).encode(errors="backslashreplace").decode()
             file = File(path.absolute(), name, _format(path, options), folders)
             files.setdefault(os.path.abspath(path), file)
-    if not (options.no_id or options.lines):
-        _check_ids([file for file in files.values() if file.format == "txt"])
-    return list(files.values())
+    found = _with_tables(list(files.values()), options)
+    if not (options.no_id or options.lines or "id" in path_roles(options)):
+        _check_ids([file for file in found if file.format == "txt"])
+    return found
+
+
+def require_use(files: Sequence[File], options: ReadOptions) -> None:
+    """Refuse an option that none of the files can obey."""
+    if not files:
+        return
+    # A file that leaves its format to its first character is JSON or CSV, and those obey the same options.
+    kinds = {file.format or "csv" for file in files}
+    options.require_use(kinds, files[0].name if len(files) == 1 else "any of these files")
+    if kinds == {"txt"} and (option := _table_option(options)):
+        raise ArgumentError(
+            f"--{option} names a column, and {files[0].name} is read as plain text",
+            f"Leave out --{option}, or leave out --lines and --input-format to read a table.",
+        )
+    if options.path_pattern and not all(file.path for file in files):
+        raise ArgumentError("--path-pattern is for files, and standard input has no path", "Pass a file.")
+    if "id" in path_roles(options) and (options.lines or kinds != {"txt"}):
+        raise ArgumentError(
+            "--path-pattern would give every document of a file the same id",
+            "Write * in its place, or another name to keep it as a field.",
+        )
+
+
+def path_values(file: File, options: ReadOptions) -> dict[str, str]:
+    """What --path-pattern takes from a file's path, by role."""
+    if not (options.path_pattern and file.path):
+        return {}
+    if (values := match_path(options.path_pattern, Path(os.path.abspath(file.path)).as_posix())) is None:
+        raise UnmatchedPath(
+            f"{file.name}: {UnmatchedPath.CAUSE} {options.path_pattern!r}", UnmatchedPath.HINT
+        )
+    return {role: values[name] for role, name in path_roles(options).items()}
 
 
 def chosen_format(options: ReadOptions) -> str | None:
     if options.input_format is None:
-        return "txt" if options.lines else None
+        implied = {"txt": options.lines, "json": options.records, "csv": options.separator or options.quote}
+        return next((name for name, asked in implied.items() if asked), None)
     if options.input_format.lower() not in FORMATS:
         raise ArgumentError(
             f"no input format {options.input_format!r}", "Choose csv, tsv, jsonl, json, parquet, xlsx or txt."
@@ -79,8 +124,43 @@ def chosen_format(options: ReadOptions) -> str | None:
 
 
 def _format(path: Path, options: ReadOptions) -> str | None:
-    by_suffix = FORMATS.get(_uncompressed(path).suffix.lower()[1:])
-    return chosen_format(options) if options.input_format else by_suffix or chosen_format(options)
+    suffix = _uncompressed(path).suffix.lower()[1:]
+    if suffix in _UNREADABLE and not options.input_format:
+        raise InputError(f"{path}: .{suffix} files cannot be read", _UNREADABLE[suffix])
+    return chosen_format(options) if options.input_format else FORMATS.get(suffix) or chosen_format(options)
+
+
+def _with_tables(files: list[File], options: ReadOptions) -> list[File]:
+    """Tables are often saved as .txt. Such a file is one if the options need a table, or it has a header."""
+    if options.input_format or options.lines:
+        return files
+    needed = _table_option(options) or chosen_format(options)
+    all_are = needed and all(file.format == "txt" for file in files)
+    return [
+        replace(file, format=chosen_format(options))
+        if file.format == "txt" and (all_are or _starts_with_header(file, options))
+        else file
+        for file in files
+    ]
+
+
+def _table_option(options: ReadOptions) -> str | None:
+    """An option that names a column of the file itself."""
+    roles = [role for role in ("text", "date", "id") if options.given(role)]
+    return next((role for role in roles if role not in path_roles(options)), None)
+
+
+def _starts_with_header(file: File, options: ReadOptions) -> bool:
+    if not (file.path and file.path.is_file()):
+        return False
+    with opened(file.path, file.name) as stream:
+        top = stream.read(_HEADER_BYTES).decode(text_encoding(options.encoding or "utf-8-sig"), "ignore")
+    first_line = re.split("[\r\n]", top.lstrip("\ufeff\r\n"), maxsplit=1)[0].replace('"', "")
+    # In prose, a space follows each comma.
+    names = (
+        first_line.split(options.separator) if options.separator else re.split(r"[\t|]|[,;](?! )", first_line)
+    )
+    return len(names) > 1 and is_header(names, options)
 
 
 def _uncompressed(path: Path) -> Path:

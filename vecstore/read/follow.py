@@ -14,7 +14,8 @@ import pyarrow as pa
 from vecstore.errors import ArgumentError
 from vecstore.read.convert import Converter
 from vecstore.read.documents import regrouped
-from vecstore.read.files import File, chosen_format
+from vecstore.read.facets import FacetSpellings
+from vecstore.read.files import File, chosen_format, require_use
 from vecstore.read.formats import read_chunks
 from vecstore.read.options import ReadOptions
 from vecstore.read.records import CHUNK_BYTES
@@ -42,15 +43,17 @@ def follow_documents(
     So a date such as 03/04/1990 cannot wait for a later one to settle its order, and is an error.
     """
     file = File(None, STANDARD_INPUT, chosen_format(options))
-    if file.format not in (None, "csv", "jsonl"):
+    if file.format not in (None, "csv", "jsonl") or options.records:
         raise ArgumentError("--follow reads JSON Lines or CSV", "Leave out --follow for other formats.")
+    require_use([file], options)
     bad: list[BadRecord] = []
     converter = Converter(options, epoch, timezone, bad.append)
     arrivals = _arrivals(sys.stdin.fileno(), seconds, ending or threading.Event())
+    spellings = FacetSpellings()
     with suppress(_Ended):
         for records in read_chunks(arrivals, file, options, epoch):
             # A stream cannot be read again, so the good records are handed on before a bad one stops it.
-            yield from regrouped([converter.table(records)])
+            yield from map(spellings.checked, regrouped([converter.table(records)]))
             for record in bad:
                 reject(record)
             bad.clear()

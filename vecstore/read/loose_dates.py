@@ -19,7 +19,7 @@ _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
         (r"[\[\]()?~©]|\.$", ""),
-        (r"[–—]", "-"),
+        (r"[–—_]", "-"),
         (r"^ ?(?:circa|ca?\.?|about|approx\.?|a\.?d\.?) ?", ""),
         (r"(?<=\d) ?(?:a\.?d|c\.?e)$", ""),
         (r",? (?:mon|tues|wednes|thurs|fri|satur|sun)day\b,?(?:\D*$)?", ""),

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import reprlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -77,7 +78,10 @@ def in_chunks(items: Iterable[T], size_of: Callable[[T], int]) -> Iterator[list[
 def show(record: object) -> str:
     if isinstance(record, bytes):
         return record.decode(errors="backslashreplace").removesuffix("\n")
-    return json.dumps(record, ensure_ascii=False, default=str, skipkeys=True)
+    try:
+        return json.dumps(record, ensure_ascii=False, default=str, skipkeys=True)
+    except (ValueError, RecursionError):
+        return reprlib.repr(record)
 
 
 def numbered(first: int, count: int) -> NDArray[np.int64]:

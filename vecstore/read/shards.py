@@ -7,8 +7,10 @@ from typing import TypeGuard
 
 from vecstore.errors import ArgumentError
 from vecstore.read.columns import find_columns
-from vecstore.read.files import File, Paths, find_files
-from vecstore.read.json_files import json_keys, read_json_lines
+from vecstore.read.files import File, Paths, find_files, require_use
+from vecstore.read.formats import text_layout
+from vecstore.read.json_lines import json_keys, read_json_lines
+from vecstore.read.mappings import Keys
 from vecstore.read.options import ReadOptions
 from vecstore.read.records import Records
 from vecstore.read.streams import (
@@ -20,7 +22,7 @@ from vecstore.read.streams import (
     unix_lines,
     utf8_chunks,
 )
-from vecstore.read.tables import open_parquet, read_parquet
+from vecstore.read.tables import column_names, open_parquet, read_parquet
 
 _TYPICAL_COMPRESSION = 4
 
@@ -33,7 +35,7 @@ class Shard:
     size: int
     span: range | None = None
     first_line: int = 1
-    keys: dict[str, str] | None = None
+    keys: Keys | None = None
 
 
 def split_shards(paths: Paths, options: ReadOptions, shard_bytes: int = 64 << 20) -> list[Shard]:
@@ -44,7 +46,9 @@ def split_shards(paths: Paths, options: ReadOptions, shard_bytes: int = 64 << 20
     shards: list[Shard] = []
     small: list[File] = []
     small_size = 0
-    for file in find_files(paths, options):
+    files = find_files(paths, options)
+    require_use(files, options)
+    for file in files:
         if file.path is None or not file.path.is_file():
             raise ArgumentError(
                 f"workers cannot read {file.name}", "Save it to a file that they all can reach."
@@ -93,14 +97,14 @@ def _spans(file: File, options: ReadOptions, shard_bytes: int) -> Iterator[Shard
         return
     if file.format == "parquet":
         yield from _row_groups(file, options, shard_bytes)
-    elif file.format == "jsonl" and not options.encoding:
+    elif file.format == "jsonl" and not (options.encoding or options.records):
         yield from _byte_ranges(file, options, shard_bytes)
 
 
 def _row_groups(file: File, options: ReadOptions, shard_bytes: int) -> Iterator[Shard]:
     with opened(file.path, file.name) as stream:
         parquet = open_parquet(stream, file.name)
-        if "id" not in find_columns(parquet.schema_arrow.names, options, file.name):
+        if "id" not in find_columns(column_names(parquet.schema_arrow), options, file.name):
             return
         start = size = 0
         for stop in range(1, parquet.num_row_groups + 1):
@@ -115,7 +119,7 @@ def _byte_ranges(file: File, options: ReadOptions, shard_bytes: int) -> Iterator
     first = next(
         line_blocks(utf8_chunks(file_chunks(file.path, file.name), file.name, None), file.name), None
     )
-    is_lines = first and first.data.lstrip()[:1] == b"{" and first.data.lstrip()[:2] != b"{\n"
+    is_lines = first and text_layout(first.data, file) == "jsonl"
     keys = json_keys(first, options, file.name) if first and is_lines else None
     if not keys or "id" not in keys:
         return

@@ -26,7 +26,8 @@ def read_workbook(file: BinaryIO, options: ReadOptions, source: str) -> Iterator
         name = f"{source}, sheet {sheet}" if found else source
         found = True
         positions = find_columns(rows[header_line - 1], options, name)
-        _restore_midnights(rows, positions["date"])
+        if "date" in positions:
+            _restore_midnights(rows, positions["date"])
         for start in range(header_line, len(rows), CHUNK_ROWS):
             some = rows[start : start + CHUNK_ROWS]
             columns = {role: [row[position] for row in some] for role, position in positions.items()}

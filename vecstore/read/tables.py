@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 import pyarrow as pa
 
 from vecstore.errors import InputError
 from vecstore.read import arrays
-from vecstore.read.columns import FIELD, find_columns
+from vecstore.read.columns import FIELD, find_columns, wanted_names
+from vecstore.read.mappings import read_mappings
 from vecstore.read.options import ReadOptions
 from vecstore.read.records import CHUNK_BYTES, CHUNK_ROWS, Records, numbered
 
@@ -20,7 +22,7 @@ def read_arrow(table: Any, options: ReadOptions, source: str) -> Iterator[Record
     except pa.ArrowInvalid as error:
         raise InputError(f"{source}: not a table ({error})", "Pass a text and a date column.") from error
     if reader.schema.names:
-        yield from _records(reader, find_columns(reader.schema.names, options, source), source, 1)
+        yield from _records(reader, find_columns(column_names(reader.schema), options, source), source, 1)
 
 
 def read_pandas(frame: Any, options: ReadOptions, source: str) -> Iterator[Records]:
@@ -29,6 +31,12 @@ def read_pandas(frame: Any, options: ReadOptions, source: str) -> Iterator[Recor
         return
     if levels := [name for name in frame.index.names if name is not None and name not in frame.columns]:
         frame = frame.reset_index(levels)
+    if any("." in name and name not in frame.columns for name in chain(*wanted_names(options).values())):
+        rows = frame.itertuples(index=False, name=None)
+        yield from read_mappings(
+            (dict(zip(frame.columns, row, strict=True)) for row in rows), options, source
+        )
+        return
     positions = find_columns(frame.columns, options, source)
     sample = frame.iloc[:: len(frame) // 100 + 1, positions["text"]]
     step = _rows_per_chunk(len(sample), sum(len(str(text)) for text in sample))
@@ -54,7 +62,7 @@ def read_parquet(
     file: Any, options: ReadOptions, source: str, groups: range | None = None
 ) -> Iterator[Records]:
     parquet = open_parquet(file, source)
-    header = parquet.schema_arrow.names
+    header = column_names(parquet.schema_arrow)
     names = {role: header[position] for role, position in find_columns(header, options, source).items()}
     line = 1
     for index in range(parquet.num_row_groups):
@@ -69,6 +77,17 @@ def read_parquet(
         line += group.num_rows
 
 
+def column_names(schema: pa.Schema) -> list[str]:
+    return list(_flat(pa.Table.from_batches([], schema)).column_names)
+
+
+def _flat(table: pa.Table) -> pa.Table:
+    """The members of a struct become columns with dotted names."""
+    while any(map(pa.types.is_struct, table.schema.types)):
+        table = table.flatten()
+    return table
+
+
 def _rows_per_chunk(rows: int, size: int) -> int:
     return max(1, min(CHUNK_ROWS, rows * CHUNK_BYTES // max(size, 1)))
 
@@ -76,19 +95,20 @@ def _rows_per_chunk(rows: int, size: int) -> int:
 def _records(
     tables: Iterable[pa.RecordBatch], keys: dict[str, Any], source: str, line: int
 ) -> Iterator[Records]:
-    for table in tables:
+    for batch in tables:
+        table = _flat(pa.Table.from_batches([batch]))
         text = table.column(keys["text"])
         # Not every version of Arrow can measure a slice of polars' string views.
         size = text.get_total_buffer_size() if text.type == pa.string_view() else text.nbytes
         step = _rows_per_chunk(len(table), size)
         for start in range(0, len(table), step):
             rows = table.slice(start, step)
-            columns = {role: _values(rows.column(key), role) for role, key in keys.items()}
+            columns = {role: column_values(rows.column(key).chunk(0), role) for role, key in keys.items()}
             yield Records(source, numbered(line, len(rows)), columns)
             line += len(rows)
 
 
-def _values(column: pa.Array, role: str) -> Any:
+def column_values(column: pa.Array, role: str) -> Any:
     """Valid strings stay in Arrow. Other values take the same path as Python's."""
     if pa.types.is_integer(column.type) and not role.startswith(FIELD):
         column = column.cast(pa.large_string())

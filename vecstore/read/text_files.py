@@ -8,8 +8,8 @@ import numpy as np
 from vecstore import limits
 from vecstore.errors import InputError
 from vecstore.read import arrays
-from vecstore.read.columns import is_required, missing_hint
-from vecstore.read.files import File
+from vecstore.read.columns import is_required, missing_hint, path_roles, wanted_names
+from vecstore.read.files import File, UnmatchedPath, path_values
 from vecstore.read.options import ReadOptions
 from vecstore.read.path_dates import path_date
 from vecstore.read.records import Records, in_chunks
@@ -18,18 +18,21 @@ from vecstore.read.streams import Block, file_chunks, line_blocks, utf8_chunks
 
 _NO_DATE = "the path holds no date, or more than one"
 _NO_DATE_HINT = (
-    "Name it like 1990/a.txt or 1990-05-01-a.txt, or use --epoch label. For a table, pass --input-format csv."
+    "Say where the date is, as in --path-pattern '*_{date}_*.txt', or use --epoch label. "
+    "For a table, name its columns with --text and --date."
 )
+_PATTERN_HINT = "Take it from the path, as in --path-pattern '{party}/{date}_*.txt' --facet party."
 
 
 class _Document(NamedTuple):
-    file: File
-    date: str
+    name: str
+    values: dict[str, str]  # by role
     text: bytes
 
 
 def read_lines(blocks: Iterable[Block], file: File, options: ReadOptions, epoch: str) -> Iterator[Records]:
-    date = _date(file, options, epoch)
+    date = path_values(file, options).get("date") or _date(file, options, epoch)
+    _require_no_columns(file, options)
     if date is None:
         raise InputError(f"{file.name}: {_NO_DATE}", _NO_DATE_HINT)
     for block in blocks:
@@ -41,15 +44,12 @@ def read_lines(blocks: Iterable[Block], file: File, options: ReadOptions, epoch:
 
 def read_text_files(files: Iterable[File], options: ReadOptions, epoch: str) -> Iterator[Records]:
     """Many files at a time, since most are small."""
+    roles = {"date", *path_roles(options), *([] if options.no_id else ["id"])}
     for chunk in in_chunks((_document(file, options, epoch) for file in files), _size):
         documents = [each for each in chunk if isinstance(each, _Document)]
-        columns = {
-            "text": arrays.from_bytes([each.text for each in documents]),
-            "date": [each.date for each in documents],
-        }
-        if not options.no_id:
-            columns["id"] = [each.file.id for each in documents]
-        names = [each.file.name for each in documents]
+        columns = {role: [each.values[role] for each in documents] for role in roles}
+        columns["text"] = arrays.from_bytes([each.text for each in documents])
+        names = [each.name for each in documents]
         unreadable = [each for each in chunk if isinstance(each, BadRecord)]
         yield Records(names, np.ones(len(names), np.int64), columns, None, unreadable)
 
@@ -59,7 +59,12 @@ def _size(document: _Document | BadRecord) -> int:
 
 
 def _document(file: File, options: ReadOptions, epoch: str) -> _Document | BadRecord:
-    if (date := _date(file, options, epoch)) is None:
+    _require_no_columns(file, options)
+    try:
+        values = path_values(file, options)
+    except UnmatchedPath as error:
+        return BadRecord(file.name, 1, error.CAUSE, error.HINT, "")
+    if (date := values.get("date") or _date(file, options, epoch)) is None:
         return BadRecord(file.name, 1, _NO_DATE, _NO_DATE_HINT, "")
     text = bytearray()
     chunks = utf8_chunks(file_chunks(file.path, file.name), file.name, options.encoding)
@@ -69,17 +74,20 @@ def _document(file: File, options: ReadOptions, epoch: str) -> _Document | BadRe
             cause = f"the text is over the limit of {limits.DOCUMENT_BYTES:,} bytes"
             return BadRecord(file.name, 1, cause, "Cut it into several files, or use --lines.", "")
     # Editors add and drop the final line end.
-    return _Document(file, date, bytes(text).rstrip(b"\n"))
+    return _Document(file.name, {"id": file.id, "date": date} | values, bytes(text).rstrip(b"\n"))
+
+
+def _require_no_columns(file: File, options: ReadOptions) -> None:
+    for role in wanted_names(options):
+        option = role.split()[0]
+        if option in ("facet", "field") and is_required(option, options):
+            hint = missing_hint(option, options) if option in options.remembered else _PATTERN_HINT
+            raise InputError(f"{file.name}: plain text has no column for a {option}", hint)
 
 
 def _date(file: File, options: ReadOptions, epoch: str) -> str | None:
     if file.path is None:
         raise InputError(f"{file.name}: plain text is dated by its path, and this has none", "Pass a file.")
-    for option in ("facet", "field"):
-        if is_required(option, options):
-            raise InputError(
-                f"{file.name}: plain text has no column for a {option}", missing_hint(option, options)
-            )
     if epoch == "label":
         return file.folders[0] if file.folders else file.plain_name.stem
     return path_date(file.folders, file.plain_name.stem, options.date_format)

@@ -1,8 +1,9 @@
 """A column of any values as clean strings."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from datetime import date
 from decimal import Decimal
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,20 @@ def value_text(value: object) -> str:
             raise ValueError(f"is the floating-point number {value}, which has lost digits")
         return str(int(value))
     return str(value)
+
+
+def _joined(pieces: Any) -> str:
+    """Rich text mixes strings with objects such as {"type": "bold", "text": "a"}, and may cut a word.
+
+    Pieces of one kind are paragraphs, sentences or words, which have to stay apart.
+    """
+    texts = [piece.get("text") if isinstance(piece, Mapping) else piece for piece in pieces]
+    if not all(isinstance(text, str) for text in texts):
+        raise ValueError("is a list, and not every piece is a string or an object with a 'text'")
+    if len({isinstance(piece, str) for piece in pieces}) > 1:
+        return "".join(map(str, texts))
+    texts = ["\n", *filter(None, texts)]
+    return "".join(b if a[-1].isspace() or b[0].isspace() else f"\n{b}" for a, b in pairwise(map(str, texts)))
 
 
 def to_strings(values: Any, role: str, faults: Faults) -> pa.Array:
@@ -69,9 +84,13 @@ def _from_list(values: list[Any], role: str, faults: Faults) -> pa.Array:
     encoded = []
     for row, value in enumerate(values):
         try:
-            encoded.append(value_text(value).encode())
+            in_pieces = role == "text" and isinstance(value, list | tuple | np.ndarray)
+            encoded.append((_joined(value) if in_pieces else value_text(value)).encode())
         except ValueError as error:
             cause = "is not valid Unicode" if isinstance(error, UnicodeError) else error
-            faults.setdefault(row, (f"the {role} {cause}", None))
+            hint = None
+            if isinstance(value, Mapping) and value:
+                hint = f"Name a value inside it, as in --{role.split()[0]} COLUMN.{next(iter(value))}."
+            faults.setdefault(row, (f"the {role} {cause}", hint))
             encoded.append(b"")
     return arrays.from_bytes(encoded)
