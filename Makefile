@@ -14,6 +14,7 @@ test: .venv/dev-installed
 lint: .venv/dev-installed
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
+	.venv/bin/lint-imports --no-cache
 	$(RUN) mypy
 
 .venv/bin/pip:

@@ -6,7 +6,7 @@ services:
     environment:
       POSTGRES_DB: vecstore
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?choose a password}
-    command: postgres -c shared_buffers=1GB -c max_wal_size=8GB -c work_mem=64MB -c jit=off
+    command: postgres -c shared_buffers=1GB -c max_wal_size=8GB -c work_mem=128MB -c jit=off
     # Parallel queries outgrow the default of 64 MB.
     shm_size: 1gb
     ports:

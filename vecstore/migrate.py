@@ -6,9 +6,9 @@ from typing import Any
 from sqlalchemy import URL, Connection, Engine
 
 from vecstore.api.store import Target, connect
+from vecstore.db.engines import conninfo_of
 from vecstore.db.version import SCHEMA
 from vecstore.embedded.default import resolve_url
-from vecstore.orm.databases import conninfo_of
 from vecstore.schema import grants
 from vecstore.schema.access import Level
 from vecstore.schema.upgrade import upgrade as upgrade_database

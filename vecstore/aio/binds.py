@@ -13,8 +13,7 @@ from vecstore.aio.blocking import blocking
 from vecstore.aio.runners import JoiningRunner, OwnRunner, Runner
 from vecstore.aio.worker import Result
 from vecstore.db.database import Connection, Database
-from vecstore.errors import ArgumentError
-from vecstore.orm.databases import (
+from vecstore.db.engines import (
     EngineDatabase,
     begun,
     database_of,
@@ -23,6 +22,7 @@ from vecstore.orm.databases import (
     require_psycopg,
     session_connection,
 )
+from vecstore.errors import ArgumentError
 
 AsyncBind: TypeAlias = (
     sqlalchemy.URL | AsyncEngine | AsyncConnection | AsyncSession | async_scoped_session[Any]

@@ -13,7 +13,7 @@ from vecstore.db.retry import first_contact
 from vecstore.embedded.default import own_database
 
 if TYPE_CHECKING:
-    from vecstore.orm.databases import Bind
+    from vecstore.db.engines import Bind
 
 Target: TypeAlias = "str | Connection | Bind | None"
 
@@ -64,6 +64,6 @@ def _database(target: Target) -> Database:
         require_unforked(target)
         return BorrowedDatabase(lambda: target)
 
-    from vecstore.orm.databases import database_of
+    from vecstore.db.engines import database_of
 
     return database_of(target)

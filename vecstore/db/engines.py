@@ -1,4 +1,4 @@
-"""The plain API on SQLAlchemy's connections."""
+"""Databases on an application's SQLAlchemy engine, connection or session."""
 
 import os
 from collections.abc import Iterator
