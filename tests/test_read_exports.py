@@ -119,6 +119,11 @@ def test_deep_json_is_refused_in_little_memory(tmp_path, start):
         tracemalloc.stop()
 
 
+def test_an_endless_number_is_refused(tmp_path):
+    with pytest.raises(InputError, match="1,000 digits or more"):
+        read(save(tmp_path / "a.json", f'[{{"id": {"9" * 5_000}}}]'))
+
+
 @pytest.mark.usefixtures("chunk_size")
 def test_brackets_in_a_text_are_not_nesting(tmp_path):
     texts = ["\\", '"' + "[" * 300, '\\\\"{' * 300]

@@ -250,6 +250,7 @@ def test_bad_json_records(tmp_path, monkeypatch, line, cause):
     [
         ("a.csv", "Title\nwhen,body\n1990,a\n", "no column named 'text'; the columns are 'when', 'body'"),
         ("a.jsonl", '{"text": "a"}\n', "(?s)no column named 'date'.*--date"),
+        ("a.csv", '"date,text\n1990,a\n', "a quote in the header is never closed"),
         ("a.csv", "date,text,text\n", "2 columns are named 'text'"),
         ("a.csv", "date,text\n1990,café\n".encode("cp1252"), "(?s)line 2: the text is not UTF-8.*--encoding"),
         ("a.json", '[{"date":1990,"text":"café"}]'.encode("cp1252"), "--encoding"),

@@ -4,6 +4,7 @@ Arrow is fast, but it reports no line numbers and lets a stray quote swallow the
 So it gets the chunks that are plainly in order, and Python's reader gets the rest.
 """
 
+import codecs
 import csv
 import io
 import re
@@ -42,6 +43,8 @@ def read_csv(blocks: Iterable[Block], options: ReadOptions, source: str) -> Iter
         if header and (is_header(header.names, options) or count_lines(top) > HEADER_ROWS):
             break
     if header is None:
+        if top.strip(b' \t\n",;|'):
+            raise InputError(f"{source}: a quote in the header is never closed", _QUOTE_HINT)
         return
     parser = _Parser(header, options, source)
     for chunk in chain(top.split(b"\n", header.last_line)[-1:], chunks):
@@ -76,7 +79,8 @@ class _Parser:
 
     def _by_arrow(self) -> Records | None:
         ends, line_counts = _record_ends(self.pending, self.header.separator, self.quote)
-        if self.header.padded or not len(ends):
+        # Arrow would drop a BOM that chances to start the chunk.
+        if self.header.padded or not len(ends) or self.pending.startswith(codecs.BOM_UTF8):
             return None
         data = bytes(memoryview(self.pending)[: ends[-1]])
         names = list(map(str, range(self.row_width)))
@@ -114,32 +118,34 @@ class _Parser:
         lines = io.StringIO(self.pending.decode()).readlines()
         rows, start = self._rows(lines, 0), 0
         good, starts, originals, unreadable = [], [], [], []
+        has_tabs, width = self.header.separator == "\t", len(self.header.names)
         while start < len(lines):
             row, stop = next(rows)
             record, cause = lines[start], None
             if stop > len(lines) and not last and (start or len(self.pending) < RECORD_BYTES):
                 break
-            if self.quote and self.quote in record:
+            if stop > start + 1 or (has_tabs and self.quote and self.quote in record):
                 record = "".join(lines[start:stop])
                 if stop > len(lines) or not self._is_well_quoted(record):
                     if stop > start + 1:
                         cause, rows = "a quote is never closed", self._rows(lines, start + 1)
                     record, stop = lines[start], start + 1
                     # Many programs write tabs and quote nothing, so such a quote belongs to the text.
-                    if self.header.separator == "\t" and self._fits(as_written := record[:-1].split("\t")):
+                    if has_tabs and self._fits(as_written := record[:-1].split("\t")):
                         row, cause = as_written, None
                 elif stop > start + 1:
                     self._check_for_swallowed_rows(lines[start:stop], self.line + start)
-            if not cause and (len(row) == len(self.header.names) or self._fits(row)):
+            if not cause and (len(row) == width or self._fits(row)):
                 good.append(row)
                 starts.append(start)
-                originals.append(record.encode())
+                originals.append(record)
             elif cause or "".join(row).strip():
                 cause = cause or f"the row has {len(row)} fields, and the header has {self.named_width}"
                 unreadable.append(BadRecord(self.source, self.line + start, cause, _QUOTE_HINT, record[:-1]))
             start = stop
         columns = {role: [row[position] for row in good] for role, position in self.positions.items()}
-        records = Records(self.source, self.line + np.array(starts, np.int64), columns, originals, unreadable)
+        numbers = self.line + np.array(starts, np.int64)
+        records = Records(self.source, numbers, columns, list(map(str.encode, originals)), unreadable)
         self.line += start
         self.row_width = len(good[-1]) if good else self.row_width
         self.pending = bytearray("".join(lines[start:]).encode())

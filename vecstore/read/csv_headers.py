@@ -25,8 +25,12 @@ def likeliest_header(top: bytes, options: ReadOptions) -> Header | None:
     lines = [line[:100_000].decode(errors="ignore") for line in islice(io.BytesIO(top), 1_000)]
     rows = []
     for separator in options.separator or _SEPARATORS:
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ", **options.quoting)
+        reader = csv.reader(
+            [*lines, ""], delimiter=separator, skipinitialspace=separator != " ", **options.quoting
+        )
         for names in islice((row for row in reader if "".join(row).strip()), HEADER_ROWS):
+            if reader.line_num > len(lines):  # its quote is still open
+                break
             line = lines[reader.line_num - 1].rstrip(f"{separator} \n")
             padded = line.count(f"{separator} ") == line.count(separator) > 0
             rows.append(Header(names, separator, reader.line_num, padded))

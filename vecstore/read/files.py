@@ -50,12 +50,12 @@ class File:
     folders: tuple[str, ...] = ()  # those that may date or label a text file, and that begin its id
 
     @property
-    def plain_name(self) -> Path:
-        return _uncompressed(Path(self.name))
+    def stem(self) -> str:
+        return os.path.splitext(_uncompressed(os.path.basename(self.name)))[0]
 
     @property
     def id(self) -> str:
-        return "/".join((*self.folders, self.plain_name.name))
+        return "/".join((*self.folders, _uncompressed(os.path.basename(self.name))))
 
 
 def find_files(paths: Paths, options: ReadOptions) -> list[File]:
@@ -68,9 +68,9 @@ def find_files(paths: Paths, options: ReadOptions) -> list[File]:
             files[pattern] = File(None, STANDARD_INPUT, chosen_format(options))
             continue
         for path, root in _expand(os.path.expanduser(pattern), options):
-            above = Path(os.path.abspath(root)).parts[1:]
+            above = list(filter(None, os.path.abspath(root).split(os.sep)[1:]))
             kept = dated_folders(above) or (several_folders and os.path.isdir(pattern))
-            folders = (*above[len(above) - kept :], *path.relative_to(root).parts[:-1])
+            folders = (*above[len(above) - kept :], *path.parts[len(root.parts) : -1])
             name = str(path).encode(errors="backslashreplace").decode()
             file = File(path.absolute(), name, _format(path, options), folders)
             files.setdefault(os.path.abspath(path), file)
@@ -124,7 +124,7 @@ def chosen_format(options: ReadOptions) -> str | None:
 
 
 def _format(path: Path, options: ReadOptions) -> str | None:
-    suffix = _uncompressed(path).suffix.lower()[1:]
+    suffix = _suffix(path.name)
     if suffix in _UNREADABLE and not options.input_format:
         raise InputError(f"{path}: .{suffix} files cannot be read", _UNREADABLE[suffix])
     return chosen_format(options) if options.input_format else FORMATS.get(suffix) or chosen_format(options)
@@ -163,8 +163,13 @@ def _starts_with_header(file: File, options: ReadOptions) -> bool:
     return len(names) > 1 and is_header(names, options)
 
 
-def _uncompressed(path: Path) -> Path:
-    return path.with_suffix("") if path.suffix.lower() in DECOMPRESSORS else path
+def _uncompressed(name: str) -> str:
+    stem, suffix = os.path.splitext(name)
+    return stem if suffix.lower() in DECOMPRESSORS else name
+
+
+def _suffix(name: str) -> str:
+    return os.path.splitext(_uncompressed(name))[1].lower()[1:]
 
 
 def _expand(pattern: str, options: ReadOptions) -> list[tuple[Path, Path]]:
@@ -193,7 +198,7 @@ def _expand(pattern: str, options: ReadOptions) -> list[tuple[Path, Path]]:
 
 def _walk(folder: Path, options: ReadOptions) -> Iterator[Path]:
     try:
-        entries = sorted(folder.iterdir())
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
     except OSError as error:
         raise InputError(f"{folder}: {error.strerror}") from error
     for entry in entries:
@@ -201,9 +206,9 @@ def _walk(folder: Path, options: ReadOptions) -> Iterator[Path]:
         if entry.name.startswith((".", "~$", "__MACOSX")):
             continue
         if entry.is_dir():
-            yield from _walk(entry, options)
-        elif options.input_format or _uncompressed(entry).suffix.lower()[1:] in FORMATS:
-            yield entry
+            yield from _walk(folder / entry.name, options)
+        elif options.input_format or _suffix(entry.name) in FORMATS:
+            yield folder / entry.name
 
 
 def _check_ids(files: list[File]) -> None:

@@ -1,5 +1,6 @@
 """JSON that is not one record a line: an array, indented objects, or lists inside an object."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
@@ -14,11 +15,13 @@ from vecstore.read.streams import ENCODING_HINT, RECORD_BYTES
 
 # ijson passes on what int, Decimal and str raise.
 _PARSE_ERRORS = (ijson.JSONError, ValueError, ArithmeticError)
+_DIGITS = 1_000
+_LONG_NUMBER = re.compile(rb"\d{%d}" % _DIGITS)
 
 
 def json_values(chunks: Iterable[bytes], source: str, path: str | None) -> Iterator[object]:
     """The items of the lists at a dotted `path`. Without one, those of an array, or objects in a row."""
-    chunks = _of_bounded_depth(filter(None, chunks), source)
+    chunks = _within_limits(filter(None, chunks), source)
     top = next(chunks, b"")
     lists = _lists(top) if path else {}
     if path:
@@ -61,23 +64,30 @@ def _lists(top: bytes) -> dict[str, str]:
     return lists
 
 
-def _of_bounded_depth(chunks: Iterable[bytes], source: str) -> Iterator[bytes]:
-    """The parser's memory grows with the square of the depth, so brackets are counted ahead of it."""
+def _within_limits(chunks: Iterable[bytes], source: str) -> Iterator[bytes]:
+    """ijson's memory grows with the square of the depth, and a number of 4,300 digits crashes it."""
     depth, quotes_before, escape = 0, 0, b""
     for chunk in chunks:
-        data = escape + chunk
-        if b'\\\\"' in data or data.endswith(b"\\"):
-            data = data.replace(b"\\\\", b"  ")
-        escape = b"\\" if data.endswith(b"\\") else b""
-        codes = np.frombuffer(b" " + data, np.uint8)
+        data = b" " + escape + chunk
+        codes = np.frombuffer(data, np.uint8)
         quotes = np.flatnonzero(codes == ord('"'))
-        quotes = quotes[codes[quotes - 1] != ord("\\")]
+        escaped = codes[quotes - 1] == ord("\\")
+        if (codes[quotes[escaped] - 2] == ord("\\")).any() or data.endswith(b"\\"):
+            data = data.replace(b"\\\\", b"  ")
+            escaped = np.frombuffer(data, np.uint8)[quotes - 1] == ord("\\")
+        quotes, escape = quotes[~escaped], b"\\" if data.endswith(b"\\") else b""
+
         # This bit is all that sets square brackets apart from curly ones.
         curly = codes | 0x20
         brackets = np.flatnonzero((curly == ord("{")) | (curly == ord("}")))
-        brackets = brackets[(np.searchsorted(quotes, brackets) + quotes_before) % 2 == 0]
+        brackets, probes = (
+            places[(np.searchsorted(quotes, places) + quotes_before) % 2 == 0]  # outside strings
+            for places in (brackets, np.arange(0, len(data), _DIGITS))
+        )
         depths = np.append(depth, np.where(curly[brackets] == ord("{"), 1, -1)).cumsum()
         if depths.max() > limits.JSON_DEPTH:
             raise InputError(f"{source}: the JSON is nested more than {limits.JSON_DEPTH} levels deep")
+        if any(_LONG_NUMBER.match(data, place) for place in probes.tolist()):
+            raise InputError(f"{source}: a number has {_DIGITS:,} digits or more", "Put it in quotes.")
         depth, quotes_before = depths[-1], quotes_before + len(quotes)
         yield chunk

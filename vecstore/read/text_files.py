@@ -89,5 +89,5 @@ def _date(file: File, options: ReadOptions, epoch: str) -> str | None:
     if file.path is None:
         raise InputError(f"{file.name}: plain text is dated by its path, and this has none", "Pass a file.")
     if epoch == "label":
-        return file.folders[0] if file.folders else file.plain_name.stem
-    return path_date(file.folders, file.plain_name.stem, options.date_format)
+        return file.folders[0] if file.folders else file.stem
+    return path_date(file.folders, file.stem, options.date_format)
