@@ -29,7 +29,7 @@ from benchmarks.common import scratch_store, uncompressed
 from vecstore.embedded.home import Home
 from vecstore.embedded.processes import find_postmaster
 from vecstore.embedded.server import Server
-from vecstore.jobs import batches
+from vecstore.jobs import rounds
 
 WRITERS = 4
 # Small, so that every job is several transactions on several threads.
@@ -49,9 +49,11 @@ _SIZES = """
     WHERE name = 'faulty'"""
 _FINGERPRINT = """
     WITH corpus AS (SELECT id FROM vecstore._corpora WHERE name = %s), line AS (
-        SELECT (role, epoch, facet, block, documents, tokens, part_id > 0, term, count, weight,
-            weight_squares, squares, md5(vector_send(vector)), residue)::text AS line
-        FROM vecstore._parts JOIN vecstore._rows ON part_id IN (id, -id) WHERE corpus_id = (TABLE corpus)
+        -- Which rollups exist depends on the order of the input. `verify` checks them, and the token arrays.
+        SELECT (kind, epoch, facet, documents, tokens, part.weight, md5(vector_sum::text), term, count,
+            stored.weight, weight_squares, squares, md5(vector_send(stored.stored)), residue)::text AS line
+        FROM vecstore._parts AS part JOIN vecstore._rows AS stored ON part_id = id
+        WHERE corpus_id = (TABLE corpus) AND kind <> 'rollup'
         UNION ALL
         SELECT (id, digest, tokens, moment, epoch, facet, md5(text))::text
         FROM vecstore._documents WHERE corpus_id = (TABLE corpus) AND text IS NOT NULL)
@@ -175,7 +177,7 @@ class _Writer:
 
 
 def _write(url: str, path: Path, pipe: Pipe) -> None:
-    batches.BATCH_BYTES = _BATCH_BYTES
+    rounds.BATCH_BYTES = _BATCH_BYTES
     corpus = vecstore.connect(url).corpus("faulty")
     logging.disable()
     while True:

@@ -5,11 +5,10 @@ import math
 import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 import numpy as np
-
-from vecstore.jobs.corpora import get_corpus
-from vecstore.jobs.stored_seeds import load_seeds
+from psycopg.rows import dict_row
 
 JOINERS = {"'": "'", "’": "'", "ʼ": "'", "-": "-", "‐": "-", "‑": "-", "\xad": ""}
 JOINERS |= {"\u200c": "\u200c", "\u200d": "\u200d"}
@@ -64,9 +63,19 @@ class Model:
 
     def __init__(self, corpus, documents):
         with corpus.database.connection() as connection:
-            stored = get_corpus(connection, corpus.name)
-            self.settings, self.seeds = stored.settings, load_seeds(connection, stored)
-        self.places = {term: place for place, term in enumerate(self.seeds.vocabulary)}
+            # Straight from the tables, so that nothing that ingest left in memory is trusted.
+            stored = connection.cursor(row_factory=dict_row).execute(
+                "SELECT corpus.*, slot_of_offset, lists.stop_words AS stop_list, lists.phrases AS phrase_list"
+                " FROM vecstore._corpora AS corpus JOIN vecstore._seeds AS lists ON corpus_id = id"
+                " WHERE name = %s",
+                [corpus.name],
+            )
+            self.settings = SimpleNamespace(**stored.fetchone())
+            seeds = connection.execute(
+                "SELECT term, seeds::real[]::integer[] FROM vecstore._seed_vectors WHERE corpus_id = %s",
+                [self.settings.id],
+            )
+            self.seeds = {term: np.reshape(row, (-1, self.settings.dim)) for term, row in seeds}
         self.rows = defaultdict(Sums)
         self.order = defaultdict(int)
         self.tokens = defaultdict(int)
@@ -74,15 +83,14 @@ class Model:
             self._add((str(document["date"]), document.get("facet", "")), document["text"])
 
     def seed(self, term, offset):
-        if term not in self.places:
+        if term not in self.seeds:
             return hashed_seed(term, self.settings.dim)
-        slot = self.seeds.slot_of_offset[offset + self.settings.window]
-        return self.seeds.matrix[self.places[term], slot].astype(np.int64)
+        return self.seeds[term][self.settings.slot_of_offset[offset + self.settings.window]]
 
     def _add(self, cell, text):
         self.tokens[cell] += len(tokenize(text))
-        terms = join_phrases(tokenize(text), self.seeds.phrases)
-        terms = [term for term in terms if term not in self.seeds.stop_words]
+        terms = join_phrases(tokenize(text), self.settings.phrase_list)
+        terms = [term for term in terms if term not in self.settings.stop_list]
         window, uses = self.settings.window, defaultdict(list)
         for place, term in enumerate(terms):
             near = range(max(0, place - window), min(len(terms), place + window + 1))
@@ -111,7 +119,7 @@ class Model:
 
     def contrast(self, early, late, early_space, late_space):
         """Drift, its interval, the p-value and the squared distance; None if too rare."""
-        typical, means, noise, documents = self.seeds.typical_size, [], 0, []
+        typical, means, noise, documents = self.settings.typical_size, [], 0, []
         for sums, space in ((early, early_space), (late, late_space)):
             n, m, q, length = sums.weight, sums.weight_squares, sums.squares, int(sums.vector @ sums.vector)
             if n * n < 8 * m or not n:
@@ -123,8 +131,8 @@ class Model:
         distance = ((means[0] - means[1]) ** 2).sum()
         ratio = distance / noise
         size = max(means[0] @ means[0] + means[1] @ means[1] - noise, 0) + typical
-        spread = math.sqrt(0.68 / self.seeds.noise_dimensions * (1 + 6 / min(documents)))
-        growth, excess = 15.36 / self.seeds.noise_dimensions, max(ratio - 1, 0)
+        spread = math.sqrt(0.68 / self.settings.noise_dimensions * (1 + 6 / min(documents)))
+        growth, excess = 15.36 / self.settings.noise_dimensions, max(ratio - 1, 0)
         ends = (
             np.sort(np.roots([1, -2 * excess - growth, excess**2 - (19**spread - 1) ** 2]))
             + ratio
@@ -152,9 +160,9 @@ def q_values(p_values):
 def stored_rows(store, name):
     """A corpus's cells with every stored number, residues added back."""
     rows = store.sql(
-        "SELECT epoch, facet, term, count, weight, weight_squares, squares, vector::real[]::float8[],"
+        "SELECT epoch, facet, term, count, _rows.weight, weight_squares, squares, stored::real[]::float8[],"
         " residue::real[]::float8[] FROM vecstore._rows JOIN vecstore._parts AS part ON part.id = part_id"
-        " WHERE role = 'cell' AND term <> ''"
+        " WHERE kind = 'cell'"
         " AND corpus_id = (SELECT id FROM vecstore._corpora WHERE name = %s)",
         [name],
     )
@@ -162,7 +170,10 @@ def stored_rows(store, name):
 
 
 def expected_rows(model):
+    def order(key):
+        return model.order[key].tolist() if model.settings.order else []
+
     return {
-        key: (sums.count, sums.weight, sums.weight_squares, sums.squares, sums.vector.tolist())
+        key: (sums.count, sums.weight, sums.weight_squares, sums.squares, sums.vector.tolist() + order(key))
         for key, sums in model.rows.items()
     }

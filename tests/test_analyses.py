@@ -1,4 +1,4 @@
-"""Each SQL function against the reference, with the sums folded and while they are still increments."""
+"""Each SQL function against the reference, with the sums folded and while they are still deltas."""
 
 import math
 from collections import Counter
@@ -19,7 +19,7 @@ DOCUMENTS = stories.documents()
 TOLERANCE = {"rel": 1e-3, "abs": 1e-5}
 
 
-@pytest.fixture(scope="module", params=["learned", "hashed", "unfolded"])
+@pytest.fixture(scope="module", params=["learned", "hashed", "uncompacted"])
 def corpus(request, new_database):
     url = new_database()
     with vecstore.connect(url) as store, psycopg.connect(url) as other:
@@ -28,12 +28,12 @@ def corpus(request, new_database):
             corpus.ingest(DOCUMENTS, dim=32, order=True)
         else:
             corpus.ingest(DOCUMENTS[::2], seeds="hashed", stop_words=["The", "of"], order=True)
-            if request.param == "unfolded":
-                other.execute("SELECT FROM vecstore._parts WHERE role = 'total' FOR UPDATE")
+            if request.param == "uncompacted":
+                other.execute("SELECT FROM vecstore._parts WHERE kind = 'total' FOR UPDATE")
             corpus.ingest([*DOCUMENTS, {"id": "gone", "date": 1991, "text": "comet rain ghost"}])
             corpus.retract(["gone"])
-        [(increments,)] = store.sql("SELECT count(*) FROM vecstore._parts WHERE role = 'increment'")
-        assert bool(increments) == (request.param == "unfolded")
+        [(deltas,)] = store.sql("SELECT count(*) FROM vecstore._parts WHERE kind = 'delta'")
+        assert bool(deltas) == (request.param == "uncompacted")
         yield corpus
 
 
@@ -135,10 +135,12 @@ def test_timeline(corpus, model):
     assert [row.drift for row in rows] == [None, approx(expected, **TOLERANCE)]
 
 
-def test_a_gap_in_a_series_is_a_row_of_nulls(corpus):
-    assert [row.count for row in corpus.timeline("comet")[:4]] == [1, None, 1, None]
-    for rows in (corpus.timeline("comet"), corpus.trajectory("comet")):
-        assert [row for row in rows if row.period == "1991"] == [("1991", None, None, None, None)]
+def test_a_gap_in_a_series_still_has_a_row(corpus):
+    assert [row.count for row in corpus.timeline("comet")[:4]] == [1, 0, 1, 0]
+    assert corpus.timeline("comet")[1] == ("1991", 0, 0, None, None)
+    assert [row for row in corpus.trajectory("comet") if row.period == "1991"] == [
+        ("1991", None, None, None, None)
+    ]
 
 
 @pytest.mark.parametrize("by_facet", [False, True])

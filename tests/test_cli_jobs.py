@@ -38,6 +38,8 @@ def test_a_later_ingest_needs_no_settings_and_cannot_change_them(cli, tmp_path):
 def test_reading_flags_and_rejects(cli, tmp_path):
     (path := tmp_path / "a.csv").write_text("When;Body\n03/04/1995;café\nnever;x\n", encoding="cp1252")
     flags = ["--text", "body", "--date", "when", "--date-format", "%d/%m/%Y", "--encoding", "cp1252"]
+    assert "first ingest had this facet" in cli.error("ingest", "news", path, *flags)
+    flags += ["--facet", ""]
     assert "never" in cli.error("ingest", "news", path, *flags)
     result = cli("ingest", "news", path, *flags, "--rejects", tmp_path / "bad.jsonl")
     assert "rejected 1" in result.stdout

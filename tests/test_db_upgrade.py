@@ -75,6 +75,8 @@ def ship(vecstore_server, tmp_path, monkeypatch):
     (source / "migrations" / "versions").mkdir(parents=True)
     (source / "sql").mkdir()
     monkeypatch.setattr(schema, "SOURCE", source)
+    # These releases have no corpora.
+    monkeypatch.setattr("vecstore.schema.upgrade.corpora_without_token_arrays", lambda connection: [])
 
     def forget():
         schema.revisions.cache_clear()

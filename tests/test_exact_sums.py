@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import vecstore
-from vecstore.jobs import batches, loader
+from vecstore.jobs import rounds
 from vecstore.read.documents import read_documents
 from vecstore.read.options import ReadOptions
 from vecstore.read.rejects import stop
@@ -109,9 +109,8 @@ def test_sums_past_two_to_the_24th_stay_exact(store):
 
 def test_many_rounds_batches_and_threads(store, monkeypatch):
     monkeypatch.setattr("vecstore.read.documents.TABLE_ROWS", 7)
-    monkeypatch.setattr(batches, "ROUND_BYTES", 8_000)
-    monkeypatch.setattr(batches, "BATCH_BYTES", 700)
-    monkeypatch.setattr(loader, "_UNFOLDED_ROWS", 100)
+    monkeypatch.setattr(rounds, "ROUND_BYTES", 8_000)
+    monkeypatch.setattr(rounds, "BATCH_BYTES", 700)
     corpus, documents = store.corpus(next(names)), stories.documents(6)
     assert corpus.ingest(documents[::-1], **KINDS["learned"]).added == len(documents)
     # The seeds too: the sample does not depend on the order.
@@ -125,16 +124,16 @@ def test_retracting_everything_leaves_no_rows(url):
         corpus.ingest(stories.documents(6), facet="id", dim=8, order=True)
         corpus.retract(period="1990..1995")
         assert store.sql("SELECT min(epoch), count(*) FROM vecstore.epochs") == [("1996", 6)]
-        corpus.retract(period="all")
+        corpus.retract(period="all", yes=True)
         assert store.sql("SELECT count(*) FROM vecstore._vectors") == [(0,)]
-        assert store.sql("SELECT role FROM vecstore._parts") == [("total",)]
+        assert store.sql("SELECT kind FROM vecstore._parts") == [("total",)]
 
 
 def test_a_new_epoch_leaves_old_rows_untouched(store):
     corpus = store.corpus(next(names))
     corpus.ingest(stories.documents(3), seeds="corpus:learned")
     versions = "SELECT stored.xmin::text, ctid::text FROM vecstore._vectors AS stored WHERE part_id IN"
-    versions += " (SELECT id FROM vecstore._parts WHERE role = 'cell' AND epoch < '2020') ORDER BY 2"
+    versions += " (SELECT id FROM vecstore._parts WHERE kind = 'cell' AND epoch < '2020') ORDER BY 2"
     before = store.sql(versions)
     corpus.ingest({"id": "new", "date": 2020, "text": "rain and wind"})
     assert store.sql(versions) == before
@@ -144,11 +143,17 @@ def test_a_new_epoch_leaves_old_rows_untouched(store):
     ("damage", "term"),
     [
         ("UPDATE vecstore._vectors SET squares = squares + 1 WHERE term = 'rain'", "rain"),
-        ("UPDATE vecstore._vectors SET wide = wide + '[0,0,0,0.5]' WHERE term = 'rain'", "rain"),
+        (
+            "UPDATE vecstore._vectors SET wide = narrow::vector + '[0,0,0,0.5]' WHERE term = 'rain'",
+            "rain",
+        ),
         ("UPDATE vecstore._vectors SET common = NOT common WHERE term = 'rain'", "rain"),
         ("DELETE FROM vecstore._vectors WHERE term = 'rain'", "rain"),
         ("UPDATE vecstore._documents SET text = text || ' extra' WHERE id = '1990-0'", "extra"),
-        ("UPDATE vecstore._parts SET documents = 5 WHERE role = 'total'", "(documents and tokens)"),
+        ("UPDATE vecstore._parts SET documents = 5 WHERE kind = 'total'", "(documents and tokens)"),
+        ("UPDATE vecstore._parts SET weight = 5 WHERE kind = 'rollup'", "(all terms)"),
+        ("UPDATE vecstore._parts SET last_key = sort_key WHERE kind = 'rollup'", "(range of epochs)"),
+        ("UPDATE vecstore._documents SET codes = reverse(codes)", "(token array)"),
     ],
 )
 def test_verify_finds_damage_and_rebuild_mends_it(url, damage, term):

@@ -37,7 +37,7 @@ def cluster():
 
 @pytest.fixture
 def address(cluster, monkeypatch):
-    monkeypatch.setattr(distributed, "PART_BYTES", 15_000)
+    monkeypatch.setattr(distributed, "SHARD_BYTES", 15_000)
     return cluster.scheduler.address
 
 

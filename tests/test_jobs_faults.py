@@ -20,7 +20,7 @@ from vecstore.db.database import OwnDatabase
 from vecstore.embedded.processes import find_postmaster
 from vecstore.embedded.server import Server
 from vecstore.embedded.throwaway import throwaway_server
-from vecstore.jobs import batches, relearn
+from vecstore.jobs import relearn, rounds
 
 SMALL = {"seeds": "hashed", "dim": 8, "stop_words": "none"}
 RECORDS = generated(120, 20)
@@ -29,7 +29,7 @@ EDITED = [record | {"text": record["text"] + " again", "date": "2015-01-01"} for
 
 @pytest.fixture
 def store(vecstore_store, monkeypatch):
-    monkeypatch.setattr(batches, "BATCH_BYTES", 4_000)
+    monkeypatch.setattr(rounds, "BATCH_BYTES", 4_000)
     return vecstore_store
 
 
@@ -103,6 +103,8 @@ def test_every_kind_of_job_at_once(store, corpus, pool):
     )
     assert corpus.verify() == []
     corpus.drop_period("recent")
+    # No job waits for save_period, so one may have left its deltas to the next.
+    corpus.ingest([])
     assert equals_serial(store, EDITED[30:])
 
 
@@ -153,16 +155,16 @@ def test_an_old_snapshot_is_told_to_try_again(url, store, corpus, stored_before)
     assert equals_serial(store, RECORDS[:3])
 
 
-def test_any_later_job_makes_up_for_a_skipped_fold(url, db, corpus):
-    unfolded = "SELECT FROM vecstore._parts WHERE role = 'increment'"
+def test_any_later_job_makes_up_for_a_skipped_compaction(url, db, corpus):
+    deltas = "SELECT FROM vecstore._parts WHERE kind = 'delta'"
     corpus.ingest(RECORDS[:1], **SMALL)
     with open_transaction(url) as theirs:
         theirs.ingest(RECORDS[1:2])
         corpus.ingest(RECORDS[2:])
-    assert db.execute(unfolded).rowcount
+    assert db.execute(deltas).rowcount
     assert corpus.verify() == []
     corpus.ingest([])
-    assert not db.execute(unfolded).rowcount
+    assert not db.execute(deltas).rowcount
 
 
 def test_relearning_that_cannot_be_done_fails_no_job(url, corpus, monkeypatch, caplog):

@@ -14,7 +14,7 @@ from psycopg.rows import dict_row
 import vecstore
 from benchmarks.faults import fingerprint, generated
 from vecstore import AccessError, ArgumentError, InputError, limits
-from vecstore.jobs import batches
+from vecstore.jobs import rounds
 
 SMALL = {"seeds": "hashed", "dim": 8, "stop_words": "none"}
 
@@ -130,7 +130,7 @@ def test_senseless_jobs_are_refused(store, options):
 
 
 def test_the_same_job_finishes_after_a_fix(store, corpus, tmp_path, monkeypatch):
-    monkeypatch.setattr(batches, "ROUND_BYTES", 1)
+    monkeypatch.setattr(rounds, "ROUND_BYTES", 1)
     monkeypatch.setattr("vecstore.read.documents.TABLE_ROWS", 20)
     records = generated(100, 10)
     whole = store.corpus("whole")

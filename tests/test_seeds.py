@@ -1,7 +1,5 @@
 """Settings, and when seeds are learned, copied and kept."""
 
-import logging
-
 import pytest
 import reference
 import stories
@@ -36,23 +34,53 @@ def test_hashed_seeds_have_the_papers_defaults(store):
 
 @pytest.mark.parametrize("texts", [[], [""], ["one"], ["one two"], ["", "a", "a b", "a b c"], ["1 2 3"]])
 @pytest.mark.parametrize("seeds", ["learned", "hashed"])
+@pytest.mark.filterwarnings("ignore:.*outgrown its seeds")
 def test_any_tiny_start_grows_into_the_store_of_one_ingest(store, texts, seeds):
     start = [{"id": f"s{n}", "date": 1990, "text": text} for n, text in enumerate(texts)]
     choices = {"seeds": seeds, "dim": 20, "stop_words": "top:2", "order": True}
     assert store.corpus("grown").ingest(start, **choices).added == len(texts)
     store.corpus("grown").ingest(DOCUMENTS[:30])
     store.corpus("whole").ingest(start + DOCUMENTS[:30], **choices)
+    grown, whole = (store.corpus(name).similarity("rain", "wind") for name in ("grown", "whole"))
+    # Relearned seeds are turned towards the old ones, which leaves the angles as they are.
+    assert grown == pytest.approx(whole, abs=0.03)
+    store.corpus("grown").rebuild()
     assert reference.stored_rows(store, "grown") == reference.stored_rows(store, "whole") != {}
 
 
-def test_seeds_are_relearned_at_each_fourfold_growth_and_say_so(store, caplog):
-    corpus, versions = store.corpus("c"), []
-    with caplog.at_level(logging.INFO, "vecstore"):
+def test_seeds_are_relearned_at_each_fourfold_growth_and_say_so(store):
+    corpus, versions, relearned = store.corpus("c"), [], []
+    with pytest.warns(vecstore.VecstoreWarning, match="outgrown its seeds") as warned:
         for size in (10, 30, 50, 150, 250):
-            corpus.ingest(DOCUMENTS[:size], dim=8)
+            relearned.append(corpus.ingest(DOCUMENTS[:size], dim=8).relearned)
             versions.append(setting(store, "c", "seed_version"))
     assert versions == [1, 1, 2, 2, 3]
-    assert caplog.text.count("relearning") == 2
+    assert relearned == [False, False, True, False, True] and len(warned) == 2
+    assert store.sql("SELECT added FROM vecstore.ingests WHERE action = 'relearn' ORDER BY 1") == [
+        (50,),
+        (250,),
+    ]
+
+
+def test_a_saved_vector_stays_near_its_term_when_seeds_are_relearned(store):
+    corpus, words = store.corpus("c"), ["rain", "loan", "river"]
+    corpus.ingest(DOCUMENTS[: len(DOCUMENTS) // 5], dim=32)
+    saved = [corpus.get_vector(word, "1990") for word in words]
+    with pytest.warns(vecstore.VecstoreWarning):
+        assert corpus.ingest(DOCUMENTS).relearned
+    for word, vector in zip(words, saved, strict=True):
+        assert reference.cosine(vector, corpus.get_vector(word, "1990")) > 0.75
+
+
+def test_text_that_the_seeds_do_not_cover_brings_new_ones_or_the_command(store):
+    cyrillic = {letter: letter - ord("a") + ord("а") for letter in range(ord("a"), ord("z") + 1)}
+    foreign = [{"date": 2005, "text": each["text"].translate(cyrillic)} for each in DOCUMENTS[:40]]
+    store.corpus("free").ingest(DOCUMENTS[:40], dim=8)
+    store.corpus("frozen").ingest(DOCUMENTS[:40], dim=8, freeze=True)
+    with pytest.warns(vecstore.VecstoreWarning, match="outgrown"):
+        assert store.corpus("free").ingest(foreign).relearned
+    with pytest.warns(vecstore.VecstoreWarning, match="cover 0% .*\n.*`vecstore rebuild frozen`"):
+        assert not store.corpus("frozen").ingest(foreign).relearned
 
 
 def test_frozen_and_copied_seeds_never_change_by_themselves(store):
@@ -63,7 +91,7 @@ def test_frozen_and_copied_seeds_never_change_by_themselves(store):
         assert setting(store, name, "seed_version") == 1
     rows = reference.stored_rows(store, "frozen")
     store.corpus("frozen").drop()
-    store.corpus("copy").rebuild(order=True)
+    store.corpus("copy").rebuild(timezone="Asia/Tokyo")
     assert reference.stored_rows(store, "copy") == rows
     with pytest.raises(ArgumentError, match="made for dim = 8"):
         store.corpus("copy").rebuild(dim=16)

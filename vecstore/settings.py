@@ -34,6 +34,7 @@ class Choices(TypedDict, total=False):
     order: bool | None
     phrases: bool | None
     tokenizer: str | None
+    tokenizer_version: int | None
     timezone: str | None
     split: int | None
     freeze: bool | None
@@ -155,6 +156,7 @@ def _check(given: dict[str, Any]) -> None:
         ("dim", 2, limits.DIMENSIONS),
         ("window", 1, limits.WINDOW),
         ("split", 10, 10**8),
+        ("tokenizer_version", 1, TOKENIZER_VERSION),
     ):
         value = given.get(setting)
         if value is not None and not (isinstance(value, int) and low <= value <= high):

@@ -2,8 +2,8 @@
 
 # Written by `python -m docs.generate`, from the methods in vecstore/api/.
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Unpack
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from vecstore.aio.runners import AsyncHandle
 from vecstore.api import results
@@ -264,6 +264,14 @@ class AsyncCorpus(AsyncHandle):
         """Forget a saved period."""
         return await self._run(Corpus.drop_period, name, corpus)
 
+    async def save_group(self, name: str, facets: Words, corpus: str | None = None) -> None:
+        """Name a set of facets, for periods such as 1960s@west."""
+        return await self._run(Corpus.save_group, name, facets, corpus)
+
+    async def drop_group(self, name: str, corpus: str | None = None) -> None:
+        """Forget a group."""
+        return await self._run(Corpus.drop_group, name, corpus)
+
     async def to_term(self, word: str, corpus: str | None = None) -> str | None:
         """The term that a word stands for."""
         return await self._run(Corpus.to_term, word, corpus)
@@ -279,9 +287,21 @@ class AsyncCorpus(AsyncHandle):
         """
         return await self._run(Corpus.ingest, source, **options)
 
-    async def retract(self, ids: Iterable[object] | None = None, *, period: str | None = None) -> "Summary":
-        """Subtract documents, by id or by period. They stay out until an ingest with `restore`."""
-        return await self._run(Corpus.retract, ids, period=period)
+    async def retract(
+        self,
+        ids: Iterable[object] | None = None,
+        *,
+        period: str | None = None,
+        missing: Literal["error", "skip"] = "error",
+        yes: bool = False,
+        confirm: Callable[[int, int], object] | None = None,
+    ) -> "Summary":
+        """Subtract documents, by id or by period. They stay out until an ingest with `restore`.
+
+        `missing` says what an id that was never stored does. A period that holds every document needs `yes`.
+        `confirm` is first told how many documents the period and the corpus hold, and may raise to stop.
+        """
+        return await self._run(Corpus.retract, ids, period=period, missing=missing, yes=yes, confirm=confirm)
 
     async def rebuild(self, **choices: Unpack[Choices]) -> "Summary":
         """Relearn the seeds from the stored documents, and change any settings given, atomically."""

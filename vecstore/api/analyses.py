@@ -236,6 +236,14 @@ class Analyses(Handle):
         """Forget a saved period."""
         return self._call(Analyses.drop_period, locals())
 
+    def save_group(self, name: str, facets: Words, corpus: str | None = None) -> None:
+        """Name a set of facets, for periods such as 1960s@west."""
+        return self._call(Analyses.save_group, locals())
+
+    def drop_group(self, name: str, corpus: str | None = None) -> None:
+        """Forget a group."""
+        return self._call(Analyses.drop_group, locals())
+
     def to_term(self, word: str, corpus: str | None = None) -> str | None:
         """The term that a word stands for."""
         return self._call(Analyses.to_term, locals())

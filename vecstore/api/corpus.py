@@ -1,7 +1,7 @@
 """One corpus: its analyses, and the jobs that change it."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Unpack
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from vecstore.api.analyses import Analyses
 from vecstore.jobs.options import IngestOptions
@@ -24,11 +24,23 @@ class Corpus(Analyses):
 
         return ingest(self.database, self.name, source, options)
 
-    def retract(self, ids: Iterable[object] | None = None, *, period: str | None = None) -> "Summary":
-        """Subtract documents, by id or by period. They stay out until an ingest with `restore`."""
+    def retract(
+        self,
+        ids: Iterable[object] | None = None,
+        *,
+        period: str | None = None,
+        missing: Literal["error", "skip"] = "error",
+        yes: bool = False,
+        confirm: Callable[[int, int], object] | None = None,
+    ) -> "Summary":
+        """Subtract documents, by id or by period. They stay out until an ingest with `restore`.
+
+        `missing` says what an id that was never stored does. A period that holds every document needs `yes`.
+        `confirm` is first told how many documents the period and the corpus hold, and may raise to stop.
+        """
         from vecstore.jobs.retract import retract
 
-        return retract(self.database, self.name, ids, period)
+        return retract(self.database, self.name, ids, period, missing, yes, confirm)
 
     def rebuild(self, **choices: Unpack[Choices]) -> "Summary":
         """Relearn the seeds from the stored documents, and change any settings given, atomically."""

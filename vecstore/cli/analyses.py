@@ -22,7 +22,12 @@ _CHART_SUFFIXES = (".png", ".svg", ".html")
 # These rank every term, which is too much for a screen.
 _RANKINGS = ("drift", "change_points")
 _TABLE_ROWS = 20
-_CONFIRMATIONS = {"save_period": "Saved the period {name}.", "drop_period": "Dropped the period {name}."}
+_CONFIRMATIONS = {
+    "save_period": "Saved the period {name}.",
+    "drop_period": "Dropped the period {name}.",
+    "save_group": "Saved the group {name}.",
+    "drop_group": "Dropped the group {name}.",
+}
 
 
 class Analysis(click.Command):

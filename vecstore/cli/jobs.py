@@ -37,6 +37,7 @@ _settings_options = combined(
         type=click.Choice(TOKENIZERS),
         help="whitespace takes tokens as given. At first: words.",
     ),
+    click.option("--tokenizer-version", type=int, metavar="N", help="At first: the latest."),
     click.option(
         "--timezone", metavar="ZONE", help="The zone of epochs, such as Europe/Paris. At first: UTC."
     ),
@@ -57,6 +58,8 @@ _settings_options = combined(
     "--replace", is_flag=True, help="Replace a document whose id is known and whose content differs."
 )
 @click.option("--restore", is_flag=True, help="Bring back documents that were retracted.")
+@click.option("--sync", is_flag=True, help="Make the corpus equal to the input: also replace and remove.")
+@click.option("--yes", "-y", is_flag=True, help="Let --sync remove most of the corpus.")
 @click.option("--skip-bad", is_flag=True, help="Go on past bad records, and write them to a file.")
 @click.option(
     "--rejects", type=click.Path(dir_okay=False), help="The file for bad records. Implies --skip-bad."
@@ -87,16 +90,30 @@ def ingest(corpus: str, paths: tuple[str, ...], url: str | None, **options: Any)
 @_corpus_argument
 @click.argument("ids", nargs=-1, metavar="[ID]...")
 @click.option("--period", metavar="PERIOD", help="Retract every document of this period.")
+@click.option(
+    "--missing", type=click.Choice(["error", "skip"]), default="error", help="What an unknown id does."
+)
+@click.option("--yes", "-y", is_flag=True, help="Do not ask first, even if no document would be left.")
 @url_option
-def retract(corpus: str, ids: tuple[str, ...], period: str | None, url: str | None) -> None:
+def retract(
+    corpus: str, ids: tuple[str, ...], period: str | None, missing: Any, yes: bool, url: str | None
+) -> None:
     """Subtract documents, by id or by period.
 
-    They stay out, even if ingested again, until an ingest with --restore.
+    They stay out, even if ingested again, until an ingest with --restore. On a terminal, a period's
+    documents are counted, and it asks first.
     """
+
+    def ask(documents: int, total: int) -> None:
+        question = f'Retract {documents:,} of the {total:,} documents of corpus "{corpus}"?'
+        click.confirm(question, abort=True, err=True)
+
     if bool(ids) == (period is not None):
         raise click.UsageError("Give either ids or --period.")
-    summary = open_store(url).corpus(corpus).retract(ids or None, period=period)
-    write(f"{summary}\n" if summary.retracted else "retracted 0 documents: they were retracted before\n")
+    confirm = ask if sys.stdin.isatty() and not yes else None
+    chosen = open_store(url).corpus(corpus)
+    summary = chosen.retract(ids or None, period=period, missing=missing, yes=yes, confirm=confirm)
+    write(f"{summary}\n" if summary.retracted else "retracted 0 documents: none of them is stored\n")
 
 
 @click.command()

@@ -17,14 +17,15 @@ log = logging.getLogger("vecstore")
 
 _FIVE_YEARS = timedelta(days=5 * 366) // MICROSECOND
 _OUTCOMES = """
-    SELECT found.rank, vecstore._term(known, word) IS NOT DISTINCT FROM vecstore._term(known, answer),
-        vecstore.get_vector(word, source, known.name, 'skip') IS NOT NULL
-            AND vecstore.get_vector(answer, target, known.name, 'skip') IS NOT NULL
-    FROM vecstore._corpus(%s) AS known
+    SELECT found.rank, vecstore.to_term(word, corpus) IS NOT DISTINCT FROM answer_term,
+        vecstore.get_vector(word, source, corpus, 'skip') IS NOT NULL
+            AND vecstore.get_vector(answer, target, corpus, 'skip') IS NOT NULL
+    FROM vecstore.corpus_name(%s) AS corpus
     CROSS JOIN unnest(%s::text[], %s::text[], %s::text[], %s::text[])
         WITH ORDINALITY AS asked(word, source, answer, target, place)
-    LEFT JOIN LATERAL vecstore.analogy(word, source, target, %s::integer, %s::integer, known.name, 'skip')
-        AS found ON found.term = vecstore._term(known, answer)
+    CROSS JOIN vecstore.to_term(answer, corpus) AS answer_term
+    LEFT JOIN LATERAL vecstore.analogy(word, source, target, %s::integer, %s::integer, corpus, 'skip')
+        AS found ON found.term = answer_term
     ORDER BY place"""
 
 

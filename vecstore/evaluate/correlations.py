@@ -12,21 +12,20 @@ _SIMILARITIES = """
         SELECT term FROM vecstore.terms WHERE corpus = %(corpus)s AND (count < %(min_count)s) IS NOT TRUE
     )
     SELECT CASE
-        WHEN vecstore._term(known, a) IN (TABLE frequent) AND vecstore._term(known, b) IN (TABLE frequent)
+        WHEN vecstore.to_term(a, %(corpus)s) IN (TABLE frequent)
+            AND vecstore.to_term(b, %(corpus)s) IN (TABLE frequent)
         THEN (
-            SELECT avg(vecstore.similarity(a, b, period, known.name, 'skip'))
+            SELECT avg(vecstore.similarity(a, b, period, %(corpus)s, 'skip'))
             FROM unnest(%(periods)s::text[]) AS period)
     END
-    FROM vecstore._corpus(%(corpus)s) AS known,
-        unnest(%(a)s::text[], %(b)s::text[]) WITH ORDINALITY AS asked(a, b, place)
+    FROM unnest(%(a)s::text[], %(b)s::text[]) WITH ORDINALITY AS asked(a, b, place)
     ORDER BY place"""
 _CHANGES = """
     SELECT found.drift, 1 - found.similarity
-    FROM vecstore._corpus(%(corpus)s) AS known
-    CROSS JOIN unnest(%(words)s::text[]) WITH ORDINALITY AS asked(word, place)
+    FROM unnest(%(words)s::text[]) WITH ORDINALITY AS asked(word, place)
     LEFT JOIN vecstore.drift(
         %(before)s, %(after)s, %(words)s::text[], %(min_count)s::integer, %(corpus)s, 'skip'
-    ) AS found ON found.term = vecstore._term(known, word)
+    ) AS found ON found.term = vecstore.to_term(word, %(corpus)s)
     ORDER BY place"""
 
 

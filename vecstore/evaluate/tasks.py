@@ -37,7 +37,7 @@ def evaluate(
     [(name, kind, epochs)] = run(
         corpus.database,
         "SELECT name, kind, ARRAY(SELECT epoch FROM vecstore.epochs WHERE corpus = name ORDER BY sort_key)"
-        " FROM vecstore._corpus(%s)",
+        " FROM vecstore.corpora WHERE name = (SELECT vecstore.corpus_name(%s))",
         [corpus.name],
     )
     corpus = Corpus(corpus.database, name)

@@ -1,169 +1,107 @@
-"""One transaction of an ingest: a batch's documents and its increment, exactly once."""
+"""A batch of documents with their tokens, ready to be summed."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
-from vecstore.db.cancel import Cancellable
-from vecstore.db.database import Connection, Database, query, transaction
-from vecstore.db.retry import in_transaction, retrying
-from vecstore.errors import TransientError
-from vecstore.jobs.batches import rows_of
-from vecstore.jobs.corpora import StoredCorpus, lock_corpus
-from vecstore.jobs.presum import Presum
-from vecstore.jobs.problems import CONFLICT_HINT, problems_at
-from vecstore.jobs.runs import Run
-from vecstore.jobs.stored_documents import Standing, delete_tombstones, standings, withdraw
-from vecstore.read.rejects import BadRecord, stop
+from vecstore import limits
+from vecstore.jobs.problems import without
+from vecstore.jobs.rounds import in_batches
+from vecstore.read import arrays
+from vecstore.read.epochs import epoch_starts
+from vecstore.read.rejects import Reject
+from vecstore.seeds.seed_set import SeedSet
+from vecstore.settings import Settings
+from vecstore.storage.cells import Cells
+from vecstore.storage.token_arrays import MOST_OWN_TERMS, decode
+from vecstore.text.tokenizer import tokenize
+from vecstore.text.tokens import GAP, Tokens
 
 
 @dataclass(frozen=True)
-class Policy:
-    """What to do with a known id: the `ingest` flags of the same names."""
+class Batch:
+    """`lengths` count each document's tokens before phrases were joined and stop words removed."""
 
-    replace: bool = False
-    restore: bool = False
-    skip_bad: bool = False
+    cells: Cells
+    tokens: Tokens
+    lengths: NDArray[np.int64]
 
-
-@dataclass
-class Outcome:
-    rows: int = 0
-    still_retracted: int = 0
-    rejected: list[BadRecord] = field(default_factory=list)
+    def cell_tokens(self) -> NDArray[np.int64]:
+        return np.add.reduceat(self.lengths, self.cells.bounds[:-1])
 
 
-@dataclass
-class BatchWriter:
-    """`expect_new` skips the search for known ids, until the first one turns up."""
+def placed_in_epochs(documents: pa.Table, settings: Settings, reject: Reject) -> pa.Table:
+    """With the epochs that their dates fall in now: the settings may have changed since they were read."""
+    if settings.epoch == "label":
+        return documents
+    starts = epoch_starts(documents["moment"], documents["precision"], settings.epoch, settings.timezone)
+    for name, column in (("starts", starts), ("label", pa.nulls(len(starts), pa.string()))):
+        documents = documents.set_column(documents.schema.get_field_index(name), name, column)
+    unsettled = np.flatnonzero(arrays.to_numpy(starts.is_null(), np.uint8))
+    cause = f"its date does not settle an epoch of one {settings.epoch}"
+    return without(documents, unsettled, cause, "Choose a longer --epoch.", reject)
 
-    database: Database
-    corpus: StoredCorpus
-    policy: Policy
-    run: Run
-    expect_new: bool = False
 
-    def __post_init__(self) -> None:
-        self._threads_database = Cancellable(self.database)
-
-    def abandon(self) -> None:
-        """Make the commits and folds of other threads fail now."""
-        self._threads_database.cancel()
-
-    def commit(self, documents: pa.Table, fold: bool, presum: Presum | None) -> Outcome:
-        """The ids must differ from each other."""
-        maybe_committed = False
-
-        def attempt() -> Outcome:
-            nonlocal maybe_committed
-            try:
-                with transaction(self._threads_database) as connection:
-                    outcome, counts = self._write(connection, documents, fold, presum)
-                    # A try after a lost answer would count the batch's own documents as skipped.
-                    self.run.count(connection, **counts | ({"skipped": 0} if maybe_committed else {}))
-                    maybe_committed = True
-                    return outcome
-            except Exception:
-                self.expect_new = False
-                raise
-
-        return retrying(self.database, attempt)
-
-    def fold(self, presum: Presum | None) -> None:
-        catch_up(self._threads_database, self.corpus, presum)
-
-    def _write(
-        self, connection: Connection, documents: pa.Table, fold: bool, presum: Presum | None
-    ) -> tuple[Outcome, dict[str, int]]:
-        corpus = lock_corpus(connection, self.corpus, "shared")
-        if self.expect_new:
-            standing = np.full(len(documents), Standing.NEW, np.uint8)
-        else:
-            standing = standings(connection, corpus, documents)
-        wanted = standing == Standing.NEW
-        outcome = Outcome()
-        different, retracted = standing == Standing.DIFFERENT, standing == Standing.RETRACTED
-        if self.policy.replace:
-            wanted |= different
-        else:
-            rows = np.flatnonzero(different)[: None if self.policy.skip_bad else 1]
-            self._reject(
-                outcome, problems_at(documents, rows, "its id is stored with other content", CONFLICT_HINT)
+def tokenize_batch(documents: pa.Table, seeds: SeedSet, settings: Settings, reject: Reject) -> Batch | None:
+    """Documents that are past a limit go to `reject`. None if that leaves no document."""
+    if not len(documents):
+        return None
+    cells = Cells.of(documents)
+    found = tokenize(cells.documents["text"].chunk(0), settings.tokenizer, settings.tokenizer_version)
+    tokens = seeds.windowed(found)
+    for rows, cause, hint in _past_limits(tokens):
+        if len(rows):
+            return tokenize_batch(
+                without(cells.documents, rows, cause, hint, reject), seeds, settings, reject
             )
-        if self.policy.restore:
-            wanted |= retracted
-        else:
-            outcome.still_retracted = int(retracted.sum())
-        counts = {"skipped": len(documents) - int(wanted.sum()) - len(outcome.rejected)}
-        if wanted.any():
-            known = {
-                kind: set(rows_of(documents, np.flatnonzero(wanted & (standing == kind)))["id"].to_pylist())
-                for kind in (Standing.DIFFERENT, Standing.RETRACTED)
-            }
-            incoming = documents if wanted.all() else rows_of(documents, np.flatnonzero(wanted))
-            counts |= self._store(connection, corpus, incoming, known, outcome, presum)
-        if fold:
-            fold_increments(connection, corpus, self.database)
-        return outcome, counts
-
-    def _store(
-        self,
-        connection: Connection,
-        corpus: StoredCorpus,
-        documents: pa.Table,
-        known: dict[Standing, set[str]],
-        outcome: Outcome,
-        presum: Presum | None,
-    ) -> dict[str, int]:
-        # A run that finds nothing new need not load the compiled code.
-        from vecstore.jobs import store
-        from vecstore.jobs.increment import Increment
-        from vecstore.jobs.stored_seeds import load_seeds
-
-        seeds = load_seeds(connection, corpus)
-        increment = Increment(corpus, seeds, documents)
-        self._reject(outcome, increment.refused)
-        if not len(increment.documents):
-            return {}
-        accepted = increment.documents["id"].to_pylist() if any(known.values()) else []
-        replaced, restored = ([each for each in accepted if each in ids] for ids in known.values())
-        if replaced:
-            old = list(withdraw(connection, corpus, "id = ANY (%s::text[])", [replaced]))
-            if store.subtract(connection, corpus, seeds, old) != len(replaced):
-                raise TransientError("another job changed the same documents", "Try again.", "40P01")
-        if replaced or restored:
-            delete_tombstones(connection, corpus, replaced + restored)
-        store.add(connection, increment, presum)
-        outcome.rows = len(increment.uses)
-        return {
-            "added": len(increment.documents) - len(replaced),
-            "replaced": len(replaced),
-            "tokens": int(increment.token_counts.sum()),
-            "covered_tokens": increment.covered_tokens(),
-        }
-
-    def _reject(self, outcome: Outcome, problems: list[BadRecord]) -> None:
-        """Rejects are handed on after the commit, so that a retry does not repeat them."""
-        if problems and not self.policy.skip_bad:
-            stop(problems[0])
-        outcome.rejected += problems
+    return Batch(cells, tokens, found.without({GAP}).lengths)
 
 
-def catch_up(database: Database, corpus: StoredCorpus, presum: Presum | None = None) -> None:
-    """Fold what is left over, be it from this job, from a killed one or from a fold that was passed over."""
-
-    def fold(connection: Connection) -> None:
-        unfolded = "SELECT 1 FROM vecstore._parts WHERE corpus_id = %s AND role = 'increment' LIMIT 1"
-        if query(connection, unfolded, [corpus.id]):
-            fold_increments(connection, lock_corpus(connection, corpus, "shared"), database, presum)
-
-    in_transaction(database, fold)
+def tokenize_rounds(
+    rounds: Iterable[pa.Table], seeds: SeedSet, settings: Settings, reject: Reject
+) -> Iterator[Batch]:
+    for documents in rounds:
+        for gather in in_batches(documents):
+            if batch := tokenize_batch(gather(), seeds, settings, reject):
+                yield batch
 
 
-def fold_increments(
-    connection: Connection, corpus: StoredCorpus, database: Database, presum: Presum | None = None
-) -> None:
-    wait_for_jobs = not database.borrowed
-    summed = (presum.write(connection, corpus.id, wait_for_jobs), presum.parts) if presum else (None, None)
-    query(connection, "SELECT vecstore._fold(%s, %s, %s, %s::bigint[])", [corpus.id, wait_for_jobs, *summed])
+def recall_batch(stored: pa.Table, seeds: SeedSet, settings: Settings) -> Batch:
+    """Stored documents as they were summed, whatever a tokenizer's library or the time zones do today."""
+    cells = Cells.of(stored)
+    codes, own_terms, texts, lengths = (
+        cells.documents[name].chunk(0) for name in ("codes", "own_terms", "text", "tokens")
+    )
+    if codes.null_count:
+        # An upgrade by script has left them out. Its documents have tokenizer 1, which never changes.
+        tokens = seeds.windowed(tokenize(texts, settings.tokenizer, settings.tokenizer_version))
+    else:
+        tokens = decode(codes, own_terms, seeds)
+    return Batch(cells, tokens, arrays.to_numpy(lengths, np.int64))
+
+
+def _past_limits(tokens: Tokens) -> Iterator[tuple[NDArray[np.int64], str, str]]:
+    long = [
+        place
+        for place, term in enumerate(tokens.terms)
+        if len(term) > limits.TERM_BYTES // 4 and len(term.encode()) > limits.TERM_BYTES
+    ]
+    positions = np.flatnonzero(np.isin(tokens.ids, long) if long else [])
+    yield (
+        np.unique(np.searchsorted(tokens.offsets, positions, "right") - 1),
+        f"it holds a token of more than {limits.TERM_BYTES:,} bytes",
+        "Remove encoded data from the text, and put spaces between the words of an unsegmented script.",
+    )
+    varied = [
+        row
+        for row in np.flatnonzero(tokens.lengths > MOST_OWN_TERMS)
+        if len(np.unique(tokens.ids[tokens.offsets[row] : tokens.offsets[row + 1]])) > MOST_OWN_TERMS
+    ]
+    yield (
+        np.array(varied, np.int64),
+        f"it holds more than {MOST_OWN_TERMS:,} different terms",
+        "Cut it into several documents.",
+    )

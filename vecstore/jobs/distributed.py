@@ -1,4 +1,4 @@
-"""The driver of an ingest on a Dask cluster. It hands out parts of the input, and holds only the sample."""
+"""The driver of an ingest on a Dask cluster. It hands out shards of the input, and holds only the sample."""
 
 import logging
 import secrets
@@ -10,12 +10,11 @@ from typing import Any, TypeVar, cast
 
 from vecstore.db.database import Database, OwnDatabase
 from vecstore.errors import ArgumentError, TransientError, UnsupportedError
-from vecstore.jobs.batch import BatchWriter
 from vecstore.jobs.job import Job
-from vecstore.jobs.loader import THREADS
+from vecstore.jobs.loader import THREADS, Tally
 from vecstore.jobs.seeding import Seeding
-from vecstore.jobs.tally import Tally
 from vecstore.jobs.worker_tasks import LoadTask, SampleTask
+from vecstore.jobs.writer import BatchWriter
 from vecstore.read.rejects import Reject
 from vecstore.read.shards import Shard, split_shards
 
@@ -29,17 +28,17 @@ except ImportError:
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 log = logging.getLogger("vecstore")
-PART_BYTES = 64 << 20
+SHARD_BYTES = 64 << 20
 CONNECT_SECONDS = 10
-# A sample is about as large as a part, so a task samples several to send less.
-_PARTS_PER_SAMPLE = 16
+# A sample is about as large as a shard, so a task samples several to send less.
+_SHARDS_PER_SAMPLE = 16
 # Samples wait on the workers until the driver merges them, one at a time.
 _TASKS_PER_THREAD = 2
 
 
 @contextmanager
 def cluster_feed(database: Database, job: Job, reject: Reject) -> Iterator["ClusterFeed"]:
-    parts = split_shards(job.source, job.read, PART_BYTES)
+    shards = split_shards(job.source, job.read, SHARD_BYTES)
     try:
         client = Client(job.scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, RuntimeError) as error:
@@ -50,18 +49,18 @@ def cluster_feed(database: Database, job: Job, reject: Reject) -> Iterator["Clus
     try:
         if not client.nthreads():
             log.warning("The scheduler has no workers yet; waiting for one.")
-        yield ClusterFeed(client, cast(OwnDatabase, database).url, job, parts, reject)
+        yield ClusterFeed(client, cast(OwnDatabase, database).url, job, shards, reject)
     finally:
         client.close()
 
 
 class ClusterFeed:
-    def __init__(self, client: Client, url: str, job: Job, parts: list[Shard], reject: Reject) -> None:
-        self._client, self._url, self._job, self._parts, self._reject = client, url, job, parts, reject
+    def __init__(self, client: Client, url: str, job: Job, shards: list[Shard], reject: Reject) -> None:
+        self._client, self._url, self._job, self._shards, self._reject = client, url, job, shards, reject
 
     def sample(self, seeding: Seeding) -> None:
-        size = min(max(len(self._parts) // self._threads(), 1), _PARTS_PER_SAMPLE)
-        groups = [self._parts[start : start + size] for start in range(0, len(self._parts), size)]
+        size = min(max(len(self._shards) // self._threads(), 1), _SHARDS_PER_SAMPLE)
+        groups = [self._shards[start : start + size] for start in range(0, len(self._shards), size)]
         task = SampleTask(self._job.read, seeding.settings, self._job.policy.skip_bad)
         for sample in self._results("sample", task, groups):
             seeding.sample.merge(sample)
@@ -69,21 +68,21 @@ class ClusterFeed:
     def load(self, writer: BatchWriter) -> Tally:
         # A later version of an id must be written later.
         in_turn = writer.policy.replace
-        if in_turn and len(self._parts) > 1:
-            log.info("With --replace, workers take the parts of the input in turn.")
+        if in_turn and len(self._shards) > 1:
+            log.info("With --replace, workers take the pieces of the input in turn.")
         threads = THREADS if in_turn else 1
         task = LoadTask(
             self._url,
             self._job.read,
             writer.corpus,
             writer.policy,
-            writer.run.number,
+            writer.run,
             writer.expect_new,
             threads,
         )
         total = Tally()
         with self._job.bar("storing") as bar:
-            for tally, rejected in self._results("load", task, self._parts, in_turn):
+            for tally, rejected in self._results("load", task, self._shards, in_turn):
                 for record in rejected:
                     self._reject(record)
                 bar.update(tally.accepted)

@@ -1,45 +1,29 @@
 """An ingest job, from its source to its summary."""
 
 import logging
-import math
-import time
-from collections.abc import Iterable, Iterator
+import warnings
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
-from typing import Protocol
-
-import pyarrow as pa
 
 from vecstore.db.database import Connection, Database
 from vecstore.db.retry import in_transaction
-from vecstore.errors import InputError, VecstoreError
-from vecstore.jobs.batch import BatchWriter, catch_up
-from vecstore.jobs.batches import Spool, in_rounds
-from vecstore.jobs.corpora import StoredCorpus, find_corpus, get_corpus, insert_corpus
+from vecstore.errors import InputError, VecstoreError, VecstoreWarning
+from vecstore.jobs.feeds import Feed, open_feed
 from vecstore.jobs.job import Job
+from vecstore.jobs.loader import Tally
 from vecstore.jobs.options import IngestOptions
-from vecstore.jobs.relearn import relearn_if_due
+from vecstore.jobs.relearn import relearn_if_due, warn_of_low_coverage
 from vecstore.jobs.runs import Run, Summary, logged_run
 from vecstore.jobs.seeding import Seeding
-from vecstore.jobs.tally import Tally, load_rounds
-from vecstore.read.documents import read_documents
-from vecstore.read.follow import ending_on_signal, follow_documents
-from vecstore.read.query import QueryRows
+from vecstore.jobs.writer import BatchWriter, compact_leftovers
 from vecstore.read.rejects import Reject, RejectsFile, stop
-from vecstore.settings import Request, Settings
+from vecstore.settings import Request
+from vecstore.storage.corpora import StoredCorpus, find_corpus, get_corpus, insert_corpus, remember_columns
+from vecstore.storage.parts import facets_alike
 
 log = logging.getLogger("vecstore")
-# How long a stream goes on before it tries again a relearning that could not be done.
-_RELEARN_PAUSE_SECONDS = 600
-
-
-class Feed(Protocol):
-    """A job's input. A new corpus's `sample` is taken before the `load`."""
-
-    def sample(self, seeding: Seeding) -> None: ...
-
-    def load(self, writer: BatchWriter) -> Tally: ...
 
 
 def ingest(database: Database, name: str | None, source: object, options: IngestOptions) -> Summary:
@@ -47,7 +31,7 @@ def ingest(database: Database, name: str | None, source: object, options: Ingest
         name = in_transaction(database, partial(get_corpus, name=None)).name
     job = Job.of(name, source, options)
     job.check(database)
-    request = Request(job.choices)
+    request, named_columns = Request(job.choices), job.read.named_columns()
     with (
         ExitStack() as stack,
         logged_run(database, job.corpus, "ingest", job.description) as run,
@@ -56,100 +40,30 @@ def ingest(database: Database, name: str | None, source: object, options: Ingest
         corpus, created = in_transaction(database, partial(find_corpus, name=job.corpus)), False
         if corpus:
             _require_fit(corpus, request)
-        feed = _feed(database, job, reject, stack)
+            job = replace(job, read=job.read.remembering(corpus.columns))
+        feed = open_feed(database, job, reject, stack)
         if not corpus:
-            corpus, created = _create_corpus(database, job.corpus, request, feed)
+            corpus, created = _create_corpus(database, job, request, feed)
         try:
-            tally = feed.load(BatchWriter(database, corpus, job.policy, run, created))
+            tally = feed.load(BatchWriter(database, corpus, job.policy, run.number, created))
         except InputError:
             with suppress(VecstoreError):
-                catch_up(database, corpus)
+                compact_leftovers(database, corpus)
             raise
         run.accepted = tally.accepted
-        catch_up(database, corpus)
-        relearn_if_due(database, corpus)
-        if tally.still_retracted:
-            log.info("%s documents stay retracted; --restore brings them back.", f"{tally.still_retracted:,}")
+        compact_leftovers(database, corpus)
+        # A column that was first known by its default name, or not at all, gets the name that it has now.
+        columns = named_columns | {role: name for role, name in corpus.columns.items() if name != role}
+        if (columns := corpus.columns | columns) != corpus.columns:
+            in_transaction(database, partial(remember_columns, corpus=corpus, columns=columns))
+        run.relearned = relearn_if_due(database, corpus, tally) == "done"
+        if not run.relearned and not (created and corpus.settings.has_own_seeds):
+            warn_of_low_coverage(corpus, tally)
+        _report(database, corpus, tally)
     return run.summary
 
 
-def _feed(database: Database, job: Job, reject: Reject, stack: ExitStack) -> Feed:
-    if job.scheduler:
-        from vecstore.jobs.distributed import cluster_feed
-
-        return stack.enter_context(cluster_feed(database, job, reject))
-    if job.follow:
-        return _Stream(job, reject, stack)
-    if job.query is None:
-        return _Source(job, job.source, reject, stack)
-    rows = stack.enter_context(QueryRows(job.query, job.read))
-    in_transaction(database, rows.fetch)
-    return _Source(job, rows, reject, stack)
-
-
-class _Source:
-    """Input with an end. It is read once, so what the sample has seen waits in a spool."""
-
-    def __init__(self, job: Job, source: object, reject: Reject, stack: ExitStack) -> None:
-        self._job, self._source, self._reject, self._stack = job, source, reject, stack
-        self._spool: Spool | None = None
-
-    def sample(self, seeding: Seeding) -> None:
-        tables = self._counted(self._read(seeding.settings))
-        self._spool = self._stack.enter_context(Spool(seeding.watch(tables)))
-        if self._job.progress and seeding.settings.kind == "learned":
-            log.info("Learning seeds for %s documents.", f"{self._spool.documents:,}")
-
-    def load(self, writer: BatchWriter) -> Tally:
-        rounds = self._spool or in_rounds(self._read(writer.corpus.settings))
-        with self._job.bar("storing", self._spool.documents if self._spool else None) as bar:
-            return load_rounds(writer, rounds, self._reject, bar.update)
-
-    def _read(self, settings: Settings) -> Iterator[pa.Table]:
-        return read_documents(
-            self._source,
-            self._job.read,
-            epoch=settings.epoch,
-            timezone=settings.timezone,
-            reject=self._reject,
-        )
-
-    def _counted(self, tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
-        with self._job.bar("reading") as bar:
-            for table in tables:
-                bar.update(len(table))
-                yield table
-
-
-class _Stream:
-    """Standard input, committed as it comes. The sample is what comes first."""
-
-    def __init__(self, job: Job, reject: Reject, stack: ExitStack) -> None:
-        self._job, self._reject = job, reject
-        self._ending = stack.enter_context(ending_on_signal())
-        self._tables: Iterator[pa.Table] | None = None
-
-    def sample(self, seeding: Seeding) -> None:
-        tables = self._read(seeding.settings)
-        self._tables = chain(list(seeding.watch(islice(tables, 1))), tables)
-
-    def load(self, writer: BatchWriter) -> Tally:
-        tally, resume = Tally(), -math.inf
-        with self._job.bar("storing") as bar:
-            for table in self._tables or self._read(writer.corpus.settings):
-                tally += load_rounds(writer, [table], self._reject, bar.update)
-                if time.monotonic() > resume and not relearn_if_due(writer.database, writer.corpus):
-                    resume = time.monotonic() + _RELEARN_PAUSE_SECONDS
-        return tally
-
-    def _read(self, settings: Settings) -> Iterator[pa.Table]:
-        epoch, timezone = settings.epoch, settings.timezone
-        return follow_documents(
-            self._job.read, epoch=epoch, timezone=timezone, reject=self._reject, ending=self._ending
-        )
-
-
-def _create_corpus(database: Database, name: str, request: Request, feed: Feed) -> tuple[StoredCorpus, bool]:
+def _create_corpus(database: Database, job: Job, request: Request, feed: Feed) -> tuple[StoredCorpus, bool]:
     """The corpus, and whether this job made it. Of jobs that start together, the first one's seeds count."""
     seeding = in_transaction(database, partial(Seeding, request=request))
     if seeding.needs_sample:
@@ -157,23 +71,39 @@ def _create_corpus(database: Database, name: str, request: Request, feed: Feed) 
     seeds, learned_tokens = seeding.finish()
 
     def create(connection: Connection) -> tuple[StoredCorpus, bool]:
-        from vecstore.jobs.stored_seeds import store_seeds
+        # A run that finds nothing new need not load the compiled code.
+        from vecstore.storage.seeds import store_seeds
 
-        if corpus := insert_corpus(connection, name, seeding.settings):
+        if corpus := insert_corpus(connection, job.corpus, seeding.settings):
             return store_seeds(connection, corpus, seeds, learned_tokens), True
-        return get_corpus(connection, name), False
+        return get_corpus(connection, job.corpus), False
 
     corpus, created = in_transaction(database, create)
     _require_fit(corpus, request)
     # The input has been read already, as dates or as labels.
     if (corpus.settings.epoch == "label") != (seeding.settings.epoch == "label"):
-        Request({"epoch": seeding.settings.epoch}).require_same(name, corpus.settings)
+        Request({"epoch": seeding.settings.epoch}).require_same(job.corpus, corpus.settings)
     return corpus, created
 
 
 def _require_fit(corpus: StoredCorpus, request: Request) -> None:
     corpus.require_sums("ingest")
     request.require_same(corpus.name, corpus.settings)
+
+
+def _report(database: Database, corpus: StoredCorpus, tally: Tally) -> None:
+    if tally.still_retracted:
+        log.info("%s documents stay retracted; --restore brings them back.", f"{tally.still_retracted:,}")
+    if tally.facets and (
+        alike := in_transaction(database, partial(facets_alike, corpus=corpus, facets=tally.facets))
+    ):
+        listed = "; ".join(" and ".join(f'"{facet}"' for facet in facets) for facets in alike[:5])
+        warnings.warn(
+            f"some facets differ only in letter case, and are kept apart: {listed}\n"
+            "Hint: Spell them alike and ingest with --replace, or join them with save_group.",
+            VecstoreWarning,
+            stacklevel=4,
+        )
 
 
 @contextmanager

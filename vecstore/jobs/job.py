@@ -1,15 +1,15 @@
 """What an ingest is asked to do."""
 
 import os
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from tqdm import tqdm
 
 from vecstore.db.database import Database
 from vecstore.errors import ArgumentError
-from vecstore.jobs.batch import Policy
 from vecstore.jobs.options import IngestOptions
+from vecstore.jobs.writer import Policy
 from vecstore.read.files import find_files
 from vecstore.read.options import ReadOptions
 from vecstore.read.shards import is_paths
@@ -18,7 +18,7 @@ from vecstore.settings import Choices, check_corpus_name
 
 @dataclass(frozen=True)
 class Job:
-    """`rejects` is where `policy.skip_bad` puts bad records. `follow` reads standard input as it comes."""
+    """Each field is the flag of `vecstore ingest` of the same name, or a group of them."""
 
     corpus: str
     source: Any
@@ -30,6 +30,8 @@ class Job:
     progress: bool = False
     query: str | None = None
     scheduler: str | None = None
+    sync: bool = False
+    yes: bool = False
 
     @classmethod
     def of(cls, corpus: str, source: object, options: IngestOptions) -> "Job":
@@ -39,6 +41,8 @@ class Job:
             return {each.name: rest.pop(each.name) for each in fields(kind) if each.name in rest}
 
         read, policy = ReadOptions(**taken(ReadOptions)), Policy(**taken(Policy))
+        if rest.get("sync"):
+            policy = replace(policy, replace=True, restore=True)
         return cls(corpus, source, read, rest, policy, **taken(cls))
 
     @property
@@ -64,6 +68,12 @@ class Job:
             raise ArgumentError("--follow reads standard input", "Pass - as the path, and pipe the input in.")
         if self.source is None and self.query is None and not self.follow:
             raise ArgumentError("there is nothing to ingest", "Pass paths, records or a query.")
+        if self.sync and (self.follow or self.scheduler is not None):
+            raise ArgumentError(
+                "--sync must see the whole input at once", "Leave out --follow and --scheduler, or --sync."
+            )
+        if self.yes and not self.sync:
+            raise ArgumentError("--yes has no use without --sync", "Leave it out.")
         if self.rejects and self.paths and os.path.isfile(self.rejects):
             inputs = (file.path for file in find_files(self.paths, self.read) if file.path)
             if any(path.samefile(self.rejects) for path in inputs):

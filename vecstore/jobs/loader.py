@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from dataclasses import dataclass
 from functools import partial
 from threading import Lock
 
@@ -10,97 +11,106 @@ import numpy as np
 import pyarrow as pa
 
 from vecstore.db.retry import in_transaction
-from vecstore.jobs.batch import BatchWriter
-from vecstore.jobs.batches import in_batches, rows_of
-from vecstore.jobs.cells import Cells, codes
-from vecstore.jobs.presum import Presum
 from vecstore.jobs.problems import CONFLICT_HINT, problems_at
-from vecstore.jobs.stored_documents import digests
+from vecstore.jobs.rounds import in_batches, rows_of
+from vecstore.jobs.writer import BatchWriter, compact_leftovers
 from vecstore.read.rejects import Reject
+from vecstore.storage.cells import numbered
+from vecstore.storage.documents import digests
+from vecstore.storage.runs import count_work
 
-# Each fold rewrites the total's rows, so folds are few; readers slow down as increments pile up.
-_UNFOLDED_ROWS = 1_000_000
-# With more cells, most of a fold goes into the blocks, and is better done along the way than at the end.
-_PRESUMMED_CELLS = 300
-# Each thread holds about 200 MB.
+# One more than the cores, since a thread also waits for Postgres. Each holds about 200 MB.
 THREADS = min((os.cpu_count() or 1) + 1, 4)
+
+
+@dataclass(frozen=True)
+class Tally:
+    """What only the loader knows of its input. `accepted` documents were added, replaced or skipped."""
+
+    accepted: int = 0
+    still_retracted: int = 0
+    tokens: int = 0
+    covered_tokens: int = 0
+    facets: frozenset[str] = frozenset()
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(
+            self.accepted + other.accepted,
+            self.still_retracted + other.still_retracted,
+            self.tokens + other.tokens,
+            self.covered_tokens + other.covered_tokens,
+            self.facets | other.facets,
+        )
 
 
 class Loader:
     """`advance` hears how many documents each committed batch had."""
 
-    def __init__(self, writer: BatchWriter, reject: Reject, advance: Callable[[int], object]) -> None:
-        self.still_retracted = 0
+    def __init__(self, writer: BatchWriter, reject: Reject, advance: Callable[[int], object] = int) -> None:
         self._writer, self._reject, self._advance = writer, reject, advance
-        self._unfolded_rows = 0
-        self._tally = Lock()
+        self._tally, self._tally_lock = Tally(), Lock()
 
-    def load(self, rounds: Iterable[pa.Table], threads: int = THREADS) -> None:
-        """The next round is read while this one is written, and written after it: a later version wins."""
-        pool = ThreadPoolExecutor(threads, "vecstore")
+    def load(self, rounds: Iterable[pa.Table], threads: int = THREADS) -> Tally:
+        """The next round is read while this one is written, and written after it: a later version wins.
+
+        A round's deltas are compacted beside the next round's batches; the last round's, by the caller.
+        """
+        writer, pool = self._writer, ThreadPoolExecutor(threads, "vecstore")
         running: list[Future[None]] = []
-        fold: Callable[[], None] | None = None
         try:
-            for documents in rounds:
-                documents = self._distinct(documents)
-                batches = in_batches(documents)
+            for number, documents in enumerate(rounds):
+                batches = in_batches(self._distinct(documents))
                 _finish(running)
-                steps = [fold] if fold else []
-                if len(batches) == 1:
-                    steps, fold = [*steps, partial(self._commit, batches[0], True, None)], None
-                else:
-                    presum = Presum() if len(Cells.of(documents).sizes) <= _PRESUMMED_CELLS else None
-                    steps += [partial(self._commit, batch, False, presum) for batch in batches]
-                    fold = partial(self._writer.fold, presum)
-                if len(batches) == 1 or self._writer.database.borrowed:
+                steps = [partial(self._commit, batch, compacting=len(batches) == 1) for batch in batches]
+                if number:
+                    steps.insert(0, partial(compact_leftovers, writer.database, writer.corpus))
+                if len(batches) == 1 or writer.database.borrowed:
                     for step in steps:
                         step()
                 else:
                     running = [pool.submit(step) for step in steps]
-                # Let the last round's sum go as soon as it is folded.
-                del steps
             _finish(running)
         except (KeyboardInterrupt, SystemExit):
-            self._writer.abandon()
+            writer.database.cancel()
             raise
         finally:
             pool.shutdown(cancel_futures=True)
-        if fold:
-            fold()
+        return self._tally
 
-    def _commit(self, batch: Callable[[], pa.Table], fold: bool, presum: Presum | None) -> None:
-        documents = batch()
-        outcome = self._writer.commit(documents, fold, presum)
-        with self._tally:
+    def _commit(self, gather: Callable[[], pa.Table], compacting: bool) -> None:
+        documents = gather()
+        outcome = self._writer.commit(documents, compacting)
+        facets = frozenset(filter(None, documents["facet"].unique().to_pylist()))
+        with self._tally_lock:
             for problem in outcome.rejected:
                 self._reject(problem)
             self._advance(len(documents))
-            self.still_retracted += outcome.still_retracted
-            self._unfolded_rows = 0 if fold or presum else self._unfolded_rows + outcome.rows
-            if due := self._unfolded_rows > _UNFOLDED_ROWS:
-                self._unfolded_rows = 0
-        if due:
-            self._writer.fold(None)
+            accepted, counts = len(documents) - len(outcome.rejected), outcome.counts
+            self._tally += Tally(
+                accepted, outcome.still_retracted, counts["tokens"], counts["covered_tokens"], facets
+            )
 
     def _distinct(self, documents: pa.Table) -> pa.Table:
         """One document for each id: the first or, with `replace`, the last."""
-        ids = codes(documents["id"])
+        ids, policy = numbered(documents["id"]), self._writer.policy
         if ids.max() + 1 == len(ids):
             return documents
-        rows = np.arange(len(ids))
-        keeper = np.full(ids.max() + 1, 0 if self._writer.policy.replace else len(ids))
-        (np.maximum if self._writer.policy.replace else np.minimum).at(keeper, ids, rows)
-        skipped = len(ids) - len(keeper)
-        if not self._writer.policy.replace:
+        keeper = np.full(ids.max() + 1, 0 if policy.replace else len(ids))
+        (np.maximum if policy.replace else np.minimum).at(keeper, ids, np.arange(len(ids)))
+        skipped, problems = len(ids) - len(keeper), []
+        if not policy.replace:
             content = digests(documents)
             differing = np.flatnonzero((content != content[keeper[ids]]).any(axis=1))
             skipped -= len(differing)
-            conflicts = rows_of(documents, differing[: None if self._writer.policy.skip_bad else 1])
+            conflicts = rows_of(documents, differing[: None if policy.skip_bad else 1])
             cause = "its id came earlier in the input, with other content"
-            for problem in problems_at(conflicts, np.arange(len(conflicts)), cause, CONFLICT_HINT):
+            problems = problems_at(conflicts, np.arange(len(conflicts)), cause, CONFLICT_HINT)
+        with self._tally_lock:
+            for problem in problems:
                 self._reject(problem)
-        in_transaction(self._writer.database, partial(self._writer.run.count, skipped=skipped))
-        self._advance(len(ids) - len(keeper))
+            self._advance(len(ids) - len(keeper))
+            self._tally += Tally(accepted=skipped)
+        in_transaction(self._writer.database, partial(count_work, run=self._writer.run, skipped=skipped))
         return rows_of(documents, np.sort(keeper))
 
 

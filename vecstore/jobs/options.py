@@ -10,6 +10,8 @@ class IngestOptions(ReadKeywords, Choices, total=False):
     query: str | None
     replace: bool
     restore: bool
+    sync: bool
+    yes: bool
     skip_bad: bool
     rejects: str | os.PathLike[str] | None
     follow: bool

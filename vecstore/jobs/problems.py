@@ -7,7 +7,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from vecstore.read import arrays
-from vecstore.read.rejects import BadRecord
+from vecstore.read.rejects import BadRecord, Reject
 
 CONFLICT_HINT = "--replace stores the new content. --no-id ignores the ids and keeps both documents."
 
@@ -24,3 +24,12 @@ def problems_at(documents: pa.Table, rows: NDArray[np.int64], cause: str, hint: 
             )
         )
     return problems
+
+
+def without(documents: pa.Table, rows: NDArray[np.int64], cause: str, hint: str, reject: Reject) -> pa.Table:
+    """The other documents. These go to `reject`."""
+    if not len(rows):
+        return documents
+    for problem in problems_at(documents, rows, cause, hint):
+        reject(problem)
+    return documents.take(arrays.from_numpy(np.delete(np.arange(len(documents)), rows), pa.int64()))

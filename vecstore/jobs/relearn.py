@@ -1,16 +1,27 @@
-"""A corpus that starts small gets new seeds as it grows."""
+"""A corpus that starts small gets new seeds as it grows, or as its vocabulary changes."""
 
 import logging
+import shlex
+import warnings
+from typing import Literal
 
 from vecstore.db.database import Connection, Database, query, transaction
 from vecstore.db.retry import retrying
-from vecstore.errors import InputError, VecstoreError
-from vecstore.jobs.corpora import StoredCorpus, corpus_tokens, get_corpus, lock_corpus, try_lock_corpus
+from vecstore.errors import InputError, VecstoreError, VecstoreWarning
+from vecstore.jobs.loader import Tally
 from vecstore.settings import Request
+from vecstore.storage.corpora import StoredCorpus, corpus_size, get_corpus, lock_corpus, try_lock_corpus
+from vecstore.storage.runs import count_work, finish_run, insert_run
+
+Relearning = Literal["not due", "done", "put off"]
 
 log = logging.getLogger("vecstore")
 GROWTH = 4
 FULL_SAMPLE_TOKENS = 10_000_000
+# New text that the seeds hardly cover brings relearning forward, though never to every run.
+_LOW_COVERAGE, _GROWTH_AT_LOW_COVERAGE = 0.5, 1.25
+# A shorter run's coverage may be low by chance.
+_TELLING_TOKENS = 500
 # A caller's transaction is not held up by a larger rebuild than this.
 _BORROWED_TOKENS = 1_000_000
 # A queued lock holds up every new writer, so a job waits only so long for open transactions.
@@ -18,48 +29,69 @@ _LOCK_WAIT = "5s"
 _LOCK_TIMED_OUT = "55P03"
 
 
-def relearn_if_due(database: Database, corpus: StoredCorpus) -> bool:
-    """False if it is still due. The job's documents are committed by now, so that is no error."""
+def relearn_if_due(database: Database, corpus: StoredCorpus, tally: Tally) -> Relearning:
+    """The job's documents are committed by now, so it is no error if this must be put off."""
+    growth = _GROWTH_AT_LOW_COVERAGE if _has_low_coverage(tally) else GROWTH
 
-    def attempt() -> bool:
+    def attempt() -> Relearning:
         with transaction(database) as connection:
-            if not (tokens := _tokens_if_due(connection, get_corpus(connection, corpus.name))):
-                return True
-            locked = _lock(database, connection, corpus, tokens)
-            if locked and (tokens := _tokens_if_due(connection, locked)):
-                from vecstore.jobs.rebuild import rebuild_locked
-
-                log.info(
-                    'Corpus "%s" has grown to %s tokens: relearning its seeds.', corpus.name, f"{tokens:,}"
-                )
-                rebuild_locked(database, connection, locked, Request({}))
-            return locked is not None
+            if not (tokens := _tokens_if_due(connection, get_corpus(connection, corpus.name), growth)):
+                return "not due"
+            if not (locked := _lock(database, connection, corpus, tokens)):
+                return "put off"
+            if not _tokens_if_due(connection, locked, growth):
+                return "not due"
+            _relearn(database, connection, locked, tokens)
+            return "done"
 
     try:
-        done = retrying(database, attempt)
+        outcome = retrying(database, attempt)
     except InputError as error:
         log.warning('Corpus "%s" keeps its seeds, as relearning failed: %s', corpus.name, error)
-        return False
+        return "put off"
     except VecstoreError as error:
         if error.sqlstate != _LOCK_TIMED_OUT:
             raise
-        done = False
-    if not done:
+        outcome = "put off"
+    if outcome == "put off":
         log.warning(
             'Relearning the seeds of corpus "%s" is due: run an ingest job or `vecstore rebuild`.',
             corpus.name,
         )
-    return done
+    elif outcome == "done":
+        warnings.warn(
+            f'corpus "{corpus.name}" has outgrown its seeds, and has new ones. Vectors that you saved '
+            "are now only near their terms\nHint: Fetch them again. --freeze keeps seeds for good.",
+            VecstoreWarning,
+            stacklevel=4,
+        )
+    return outcome
 
 
-def _tokens_if_due(connection: Connection, corpus: StoredCorpus) -> int:
+def warn_of_low_coverage(corpus: StoredCorpus, tally: Tally) -> None:
+    if _has_low_coverage(tally):
+        flag = "" if corpus.settings.has_own_seeds else " --seeds learned"
+        warnings.warn(
+            f'the seeds of corpus "{corpus.name}" cover {tally.covered_tokens / tally.tokens:.0%} of the new '
+            "text, so its terms get poor neighbours\n"
+            f"Hint: `vecstore rebuild {shlex.quote(corpus.name)}{flag}` learns seeds from all the text.",
+            VecstoreWarning,
+            stacklevel=4,
+        )
+
+
+def _has_low_coverage(tally: Tally) -> bool:
+    return tally.tokens >= _TELLING_TOKENS and tally.covered_tokens < _LOW_COVERAGE * tally.tokens
+
+
+def _tokens_if_due(connection: Connection, corpus: StoredCorpus, growth: float) -> int:
     settings = corpus.settings
     if settings.frozen or corpus.learned_tokens >= FULL_SAMPLE_TOKENS:
         return 0
     if not (settings.kind == "learned" or settings.phrases or settings.stop_words.startswith("top:")):
         return 0
-    tokens = corpus_tokens(connection, corpus)
-    return tokens if tokens >= GROWTH * corpus.learned_tokens else 0
+    _, tokens = corpus_size(connection, corpus)
+    return tokens if tokens >= growth * corpus.learned_tokens else 0
 
 
 def _lock(
@@ -69,3 +101,13 @@ def _lock(
         return try_lock_corpus(connection, corpus) if tokens < _BORROWED_TOKENS else None
     query(connection, f"SET LOCAL lock_timeout = '{_LOCK_WAIT}'")
     return lock_corpus(connection, corpus, "exclusive")
+
+
+def _relearn(database: Database, connection: Connection, corpus: StoredCorpus, tokens: int) -> None:
+    # A run that finds nothing new need not load the compiled code.
+    from vecstore.jobs.rebuild import rebuild_locked
+
+    log.info('Corpus "%s" has grown to %s tokens: relearning its seeds.', corpus.name, f"{tokens:,}")
+    run = insert_run(connection, corpus.name, "relearn", None).id
+    count_work(connection, run, **rebuild_locked(database, connection, corpus, Request({}), keep_axes=True))
+    finish_run(connection, run, "done")

@@ -1,74 +1,96 @@
 """Takes documents out of a corpus, exactly, and leaves tombstones."""
 
-from collections.abc import Iterable
-from contextlib import closing
-from typing import Any
+from collections.abc import Callable, Iterable
 
-from vecstore.db.database import Connection, Database, query
+from vecstore.db.database import Connection, Database
 from vecstore.db.retry import in_transaction
 from vecstore.errors import ArgumentError
-from vecstore.jobs import store
-from vecstore.jobs.batch import fold_increments
-from vecstore.jobs.batches import Spool
-from vecstore.jobs.corpora import StoredCorpus, get_corpus, lock_corpus
 from vecstore.jobs.runs import Summary, logged_run
-from vecstore.jobs.stored_documents import withdraw
-from vecstore.jobs.stored_seeds import load_seeds
+from vecstore.jobs.summing import subtract
+from vecstore.storage.corpora import StoredCorpus, corpus_size, get_corpus, lock_corpus
+from vecstore.storage.documents import Chosen, any_stored, unknown_ids
+from vecstore.storage.parts import compact, period_documents
+from vecstore.storage.runs import count_work, has_counted
+from vecstore.storage.seeds import load_seeds
 
 
 def retract(
-    database: Database, name: str | None, ids: Iterable[object] | None, period: str | None
+    database: Database,
+    name: str | None,
+    ids: Iterable[object] | None,
+    period: str | None,
+    missing: str,
+    yes: bool,
+    confirm: Callable[[int, int], object] | None,
 ) -> Summary:
-    """All or nothing. An id that was retracted before is passed over, and one never stored is an error."""
+    """All or nothing. An id that was retracted before is passed over."""
     if (ids is None) == (period is None):
         raise ArgumentError("retract takes either ids or a period")
-    wanted = [str(each) for each in ([ids] if isinstance(ids, str | int) else ids or [])]
-    found = in_transaction(database, lambda connection: get_corpus(connection, name))
-    found.require_sums("retract")
+    if missing not in ("error", "skip"):
+        raise ArgumentError(f"missing cannot be {missing!r}", "Choose error or skip.")
+    wanted = [] if ids is None else _spelled(ids)
+    corpus = in_transaction(database, lambda connection: get_corpus(connection, name))
+    corpus.require_sums("retract")
+    if period is not None:
+        period = str(period)
+        _ask_first(database, corpus, period, yes, confirm)
+    chosen = Chosen.by_id(wanted) if period is None else Chosen.by_period(corpus, period)
 
     def attempt(connection: Connection) -> None:
-        if not run.has_counted(connection):
-            corpus = lock_corpus(connection, found, "shared")
-            chosen = (
-                _by_id(connection, corpus, wanted)
-                if period is None
-                else _by_period(connection, corpus, period)
-            )
-            seeds, retracted = load_seeds(connection, corpus), 0
-            # A document that another job was replacing shows only on a second look.
-            while _any_stored(connection, corpus, *chosen):
-                with closing(withdraw(connection, corpus, *chosen)) as leaving, Spool(leaving) as spool:
-                    retracted += store.subtract(connection, corpus, seeds, spool)
-            fold_increments(connection, corpus, database)
-            run.count(connection, retracted=retracted, skipped=max(len(set(wanted)) - retracted, 0))
+        if not has_counted(connection, run.number):
+            if missing == "error":
+                _require_known(connection, corpus, wanted)
+            retracted = retract_chosen(database, connection, corpus, chosen, run.number)
+            count_work(connection, run.number, skipped=max(len(wanted) - retracted, 0))
 
-    with logged_run(database, found.name, "retract", period or ", ".join(wanted[:100])) as run:
+    with logged_run(database, corpus.name, "retract", period or ", ".join(wanted[:100])) as run:
         in_transaction(database, attempt)
     return run.summary
 
 
-def _any_stored(connection: Connection, corpus: StoredCorpus, condition: str, parameters: list[Any]) -> bool:
-    stored = "SELECT 1 FROM vecstore._documents WHERE corpus_id = %s AND epoch IS NOT NULL"
-    return bool(query(connection, f"{stored} AND {condition} LIMIT 1", [corpus.id, *parameters]))
+def retract_chosen(
+    database: Database, connection: Connection, corpus: StoredCorpus, chosen: Chosen, run: int
+) -> int:
+    corpus, retracted = lock_corpus(connection, corpus, "shared"), 0
+    # A document that another job was replacing shows only on a second look.
+    while any_stored(connection, corpus, chosen):
+        retracted += subtract(connection, corpus, load_seeds(connection, corpus), chosen)
+    compact(connection, corpus, wait_for_jobs=not database.borrowed)
+    count_work(connection, run, retracted=retracted)
+    return retracted
 
 
-def _by_id(connection: Connection, corpus: StoredCorpus, ids: list[str]) -> tuple[str, list[Any]]:
-    unknown = query(
-        connection,
-        "SELECT wanted FROM unnest(%s::text[]) AS wanted"
-        " WHERE NOT EXISTS (SELECT FROM vecstore._documents WHERE corpus_id = %s AND id = wanted) LIMIT 10",
-        [ids, corpus.id],
-    )
-    if unknown:
-        listed = ", ".join(f'"{each}"' for (each,) in unknown)
+def _spelled(ids: object) -> list[str]:
+    """One id, or the distinct ones of any iterable. Arrow's scalars print as their values."""
+    several = ids if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
+    return list(dict.fromkeys(map(str, several)))
+
+
+def _ask_first(
+    database: Database,
+    corpus: StoredCorpus,
+    period: str,
+    yes: bool,
+    confirm: Callable[[int, int], object] | None,
+) -> None:
+    def sizes(connection: Connection) -> tuple[int, int]:
+        return period_documents(connection, corpus, period), corpus_size(connection, corpus)[0]
+
+    documents, total = in_transaction(database, sizes)
+    if documents == total and not yes:
+        raise ArgumentError(
+            f'period "{period}" holds all {total:,} documents of corpus "{corpus.name}"; '
+            "nothing was retracted",
+            "To empty the corpus, pass --yes (in Python, yes=True).",
+        )
+    if confirm:
+        confirm(documents, total)
+
+
+def _require_known(connection: Connection, corpus: StoredCorpus, ids: list[str]) -> None:
+    if unknown := unknown_ids(connection, corpus, ids):
+        listed = ", ".join(f'"{each}"' for each in unknown)
         raise ArgumentError(
             f'corpus "{corpus.name}" has no document {listed}; nothing was retracted',
-            "See vecstore.documents.",
+            'See vecstore.documents. --missing skip (in Python, missing="skip") passes over unknown ids.',
         )
-    return "id = ANY (%s::text[])", [ids]
-
-
-def _by_period(connection: Connection, corpus: StoredCorpus, period: str) -> tuple[str, list[Any]]:
-    cells = query(connection, "SELECT * FROM vecstore._period_cells(%s, %s)", [corpus.name, period])
-    epochs, facets = map(list, zip(*cells, strict=True))
-    return "(epoch, facet) IN (SELECT * FROM unnest(%s::text[], %s::text[]))", [epochs, facets]

@@ -1,4 +1,4 @@
-"""Checks every stored sum against the stored documents.
+"""Checks every stored sum and token array against the stored documents.
 
 A row is reduced to a checksum that is linear in its integers, so checksums add up as rows do. What is
 left after adding the rows that should be there, and subtracting those that are, is a difference.
@@ -7,28 +7,39 @@ left after adding the rows that should be there, and subtracting those that are,
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from vecstore import limits
 from vecstore.db.database import Connection, Database, query, transaction
-from vecstore.jobs import store
-from vecstore.jobs.batches import Spool
-from vecstore.jobs.corpora import StoredCorpus, get_corpus, lock_corpus
-from vecstore.jobs.increment import Increment
-from vecstore.jobs.stored_documents import read_stored
-from vecstore.jobs.stored_seeds import load_seeds
+from vecstore.jobs.batch import Batch, tokenize_rounds
+from vecstore.jobs.rounds import Spool
+from vecstore.jobs.summing import sum_batch
+from vecstore.read.rejects import stop
+from vecstore.seeds.seed_set import SeedSet
+from vecstore.storage import token_arrays
+from vecstore.storage.corpora import StoredCorpus, get_corpus, lock_corpus
+from vecstore.storage.documents import read_stored
+from vecstore.storage.parts import Part, list_parts, read_rows
+from vecstore.storage.seeds import load_seeds
 
 Integers = NDArray[np.int64]
-_MULTIPLIERS = np.random.default_rng(0).integers(0, 2**63, 4 + limits.DIMENSIONS) | 1
-# No term holds a space, so this one can stand for a part's numbers of documents and tokens.
-_SIZE = "(documents and tokens)"
+# Room for a row's sums and all its sections.
+_MULTIPLIERS = np.random.default_rng(0).integers(0, 2**63, 2 * limits.DIMENSIONS) | 1
+# No term holds a space, so these can stand for what else a part or a document stores.
+_SIZE, _ALL_TERMS, _RANGE, _TOKENS = (
+    "(documents and tokens)",
+    "(all terms)",
+    "(range of epochs)",
+    "(token array)",
+)
 
 
 class Difference(NamedTuple):
-    """A stored row that is wrong, missing or left over. `place` is an epoch and facet, or a summary."""
+    """A stored row that is wrong, missing or left over. `place` is a cell, a sum of cells, or a document."""
 
     place: str
     term: str
@@ -42,12 +53,20 @@ def verify(database: Database, name: str | None) -> list[Difference]:
         if query(connection, "SHOW transaction_isolation") == [("read committed",)]:
             # The caller's transaction has no single snapshot, so writers must wait.
             corpus = lock_corpus(connection, corpus, "exclusive")
-        audit = _Audit(connection, corpus)
         seeds = load_seeds(connection, corpus)
+        audit, differences = _Audit(connection, corpus), []
         with closing(read_stored(connection, corpus)) as stored, Spool(stored) as spool:
-            for increment in store.increments(corpus, seeds, spool):
-                audit.expect(increment)
-        return audit.differences()
+            for batch in tokenize_rounds(spool, seeds, corpus.settings, stop):
+                audit.expect(batch, seeds)
+                differences += _wrong_token_arrays(batch, seeds)
+        return sorted(differences + audit.differences())
+
+
+def _wrong_token_arrays(batch: Batch, seeds: SeedSet) -> list[Difference]:
+    """An upgrade by script leaves documents without one, which is no fault."""
+    documents, (codes, own_terms) = batch.cells.documents, token_arrays.encode(batch.tokens, seeds)
+    wrong = pc.or_(pc.not_equal(documents["codes"], codes), pc.not_equal(documents["own_terms"], own_terms))
+    return [Difference(f'document "{each}"', _TOKENS) for each in documents["id"].filter(wrong).to_pylist()]
 
 
 class _Ledger:
@@ -73,8 +92,7 @@ class _Ledger:
     def unsettled(self) -> list[Difference]:
         self._settle()
         places, terms = list(self._places), list(self._terms)
-        found = (Difference(places[key >> 32], terms[key & 0xFFFFFFFF]) for key in self._keys[0].tolist())
-        return sorted(each if each.term else each._replace(term="(all terms)") for each in found)
+        return [Difference(places[key >> 32], terms[key & 0xFFFFFFFF]) for key in self._keys[0].tolist()]
 
     def _settle(self) -> None:
         keys, groups = np.unique(np.concatenate(self._keys), return_inverse=True)
@@ -84,70 +102,55 @@ class _Ledger:
 
 
 class _Audit:
-    def __init__(self, connection: Connection, corpus: StoredCorpus) -> None:
-        self._connection, self._corpus, self._ledger = connection, corpus, _Ledger()
-        self._sizes: dict[int, Integers] = {}
-        self._places: dict[int, str] = {}
-        self._cell_places: dict[tuple[Any, str], str] = {}
-        self._unread: dict[str, list[int]] = defaultdict(list)
-        for part, place, starts, epoch, facet, *size in query(connection, _PARTS, [corpus.id]):
-            self._sizes[part], self._places[part] = np.array([size]), place
-            self._unread[place].append(part)
-            self._cell_places[starts or epoch, facet] = place
-        self._summaries: dict[int, list[str]] = defaultdict(list)
-        for summary, cells in query(connection, "SELECT * FROM vecstore._summary_members(%s)", [corpus.id]):
-            for cell in cells:
-                self._summaries[cell].append(self._places[summary])
+    """A cell and its deltas must add up to its documents, and any other part to its cells."""
 
-    def expect(self, increment: Increment) -> None:
-        places = [
-            self._cell_places.get((starts or label, facet), f"{starts or label}@{facet}")
-            for starts, label, facet in zip(*increment.cell_keys(), strict=True)
-        ]
-        for place, size in zip(places, increment.cell_sizes(), strict=True):
-            self._ledger.add(place, self._ledger.numbered([_SIZE]), _checksums(size[None]))
-        terms = self._ledger.numbered([*increment.tokens.terms, ""])
-        for layer, rows in increment.rows():
+    def __init__(self, connection: Connection, corpus: StoredCorpus) -> None:
+        self._connection, self._settings, self._ledger = connection, corpus.settings, _Ledger()
+        self._totals = self._ledger.numbered([_SIZE, _ALL_TERMS])
+        self._parts = list_parts(connection, corpus)
+        self._unread: dict[str, list[Part]] = defaultdict(list)
+        self._summed_in: dict[int, list[str]] = defaultdict(list)
+        for part in self._parts:
+            self._unread[part.place].append(part)
+            for cell in part.members or []:
+                self._summed_in[cell].append(part.place)
+
+    def expect(self, batch: Batch, seeds: SeedSet) -> None:
+        cells = zip(batch.cells.values("label"), batch.cells.values("facet"), strict=True)
+        places = [f"{epoch}@{facet}" if facet else epoch for epoch, facet in cells]
+        terms = self._ledger.numbered(batch.tokens.terms)
+        totals = np.zeros((len(places), 1 + self._settings.dim), np.int64)
+        for rows in sum_batch(batch, seeds, self._settings):
+            rows.add_to_totals(totals)
             checksums = _checksums(np.hstack([rows.sums, rows.vectors]))
             for cell in np.unique(rows.cell):
                 inside = slice(*np.searchsorted(rows.cell, [cell, cell + 1]))
-                self._ledger.add(_layered(places[cell], layer), terms[rows.term[inside]], checksums[inside])
-        for place in places:
+                self._ledger.add(places[cell], terms[rows.term[inside]], checksums[inside])
+        for place, size in zip(
+            places, np.column_stack([batch.cells.sizes, batch.cell_tokens(), totals]), strict=True
+        ):
+            self._ledger.add(place, self._totals, _size_checksums(size))
             self._subtract_stored(place)
 
     def differences(self) -> list[Difference]:
         for place in list(self._unread):
             self._subtract_stored(place)
-        return self._ledger.unsettled()
+        misplaced = [Difference(part.place, _RANGE) for part in self._parts if not part.reaches_all]
+        return self._ledger.unsettled() + misplaced
 
     def _subtract_stored(self, place: str) -> None:
         for part in self._unread.pop(place, []):
-            for layer, names, checksums in self._stored(part):
-                terms = self._ledger.numbered(names)
-                self._ledger.add(_layered(place, layer), terms, -checksums)
-                for summary in self._summaries[part]:
-                    self._ledger.add(_layered(summary, layer), terms, checksums)
+            for terms, checksums in self._stored(part):
+                self._ledger.add(place, terms, -checksums)
+                for summary in self._summed_in[part.id]:
+                    self._ledger.add(summary, terms, checksums)
 
-    def _stored(self, part: int) -> Iterator[tuple[int, list[str], Integers]]:
-        yield 1, [_SIZE], _checksums(self._sizes[part])
-        for layer in (1, -1) if self._corpus.settings.order else (1,):
-            chunks = query(self._connection, "SELECT * FROM vecstore._part_in_chunks(%s)", [layer * part])
-            for joined, sums, wire in chunks:
-                names = joined.split(" ")
-                vectors = np.frombuffer(wire, ">f4").reshape(len(names), -1)[:, 1:].astype(np.float32)
-                whole = vectors.astype(np.int64)
-                checksums = _checksums(np.hstack([np.frombuffer(sums, ">i8").reshape(-1, 4), whole]))
-                yield layer, names, checksums + (whole != vectors).any(axis=1)
-
-
-_PARTS = """
-    SELECT part.id, CASE part.role
-            WHEN 'total' THEN 'total space' WHEN 'block' THEN 'sum of ' || block
-            WHEN 'saved' THEN 'saved period ' || saved.name
-            ELSE epoch || coalesce('@' || nullif(facet, ''), '')
-        END, starts, epoch, facet, documents, tokens
-    FROM vecstore._parts AS part LEFT JOIN vecstore._saved_periods AS saved ON saved.part_id = part.id
-    WHERE part.corpus_id = %s"""
+    def _stored(self, part: Part) -> Iterator[tuple[Integers, Integers]]:
+        yield self._totals, _size_checksums(np.array([number or 0 for number in part.size], np.int64))
+        for terms, sums, vectors in read_rows(self._connection, part.id):
+            whole = vectors.astype(np.int64)
+            checksums = _checksums(np.hstack([sums, whole])) + (whole != vectors).any(axis=1)
+            yield self._ledger.numbered(terms), checksums
 
 
 def _checksums(rows: Integers) -> Integers:
@@ -156,5 +159,6 @@ def _checksums(rows: Integers) -> Integers:
     return checksums
 
 
-def _layered(place: str, layer: int) -> str:
-    return place if layer > 0 else f"{place} (word order)"
+def _size_checksums(size: Integers) -> Integers:
+    """One for a part's documents and tokens, and one for the sum of all its terms."""
+    return np.concatenate([_checksums(size[None, :2]), _checksums(size[None, 2:])])

@@ -361,6 +361,18 @@ def drop_period(name: OrColumn[str], corpus: OrColumn[str | None] = None) -> Col
     return scalar(Analyses.drop_period, locals())
 
 
+def save_group(
+    name: OrColumn[str], facets: OrColumn[Words], corpus: OrColumn[str | None] = None
+) -> ColumnElement[None]:
+    """Name a set of facets, for periods such as 1960s@west."""
+    return scalar(Analyses.save_group, locals())
+
+
+def drop_group(name: OrColumn[str], corpus: OrColumn[str | None] = None) -> ColumnElement[None]:
+    """Forget a group."""
+    return scalar(Analyses.drop_group, locals())
+
+
 def to_term(word: OrColumn[str], corpus: OrColumn[str | None] = None) -> ColumnElement[str | None]:
     """The term that a word stands for."""
     return scalar(Analyses.to_term, locals())

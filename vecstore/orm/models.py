@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import BigInteger, DateTime, ForeignKey, ForeignKeyConstraint, MetaData, Text, event, inspect
+from sqlalchemy.dialects.postgresql import JSONB
 from sqlalchemy.ext.asyncio import AsyncAttrs
 from sqlalchemy.orm import DeclarativeBase, Mapped, WriteOnlyMapped, mapped_column, relationship
 
@@ -52,6 +53,8 @@ class Corpus(View):
     documents: Mapped[int | None] = mapped_column(BigInteger)
     tokens: Mapped[int | None] = mapped_column(BigInteger)
     created: Mapped[datetime]
+    topic_dim: Mapped[int]
+    topic_window: Mapped[int]
 
     epoch_rows: Mapped[list["Epoch"]] = relationship(viewonly=True, order_by="Epoch.sort_key")
     term_rows: WriteOnlyMapped["Term"] = relationship(viewonly=True)
@@ -110,7 +113,7 @@ class TermVector(View):
 
 
 class Document(View):
-    """A stored document. `text` loads when it is asked for, so that any reader can load the rest."""
+    """A stored document. `text` and `fields` load when asked for, so that any reader can load the rest."""
 
     __tablename__ = "documents"
     __table_args__ = (_in_epoch(),)
@@ -122,6 +125,7 @@ class Document(View):
     facet: Mapped[str]
     tokens: Mapped[int]
     text: Mapped[str] = mapped_column(deferred=True)
+    fields: Mapped[dict[str, Any] | None] = mapped_column(JSONB, deferred=True)
 
     corpus_row: Mapped[Corpus] = relationship(viewonly=True)
     epoch_row: Mapped[Epoch] = relationship(viewonly=True)

@@ -18,6 +18,7 @@ from vecstore.db.disk import require_room
 from vecstore.db.urls import connect
 from vecstore.errors import ArgumentError, SchemaError, VecstoreError, translate
 from vecstore.schema.statements import grant_levels, notice, setting, step
+from vecstore.storage.documents import corpora_without_token_arrays
 
 log = logging.getLogger("vecstore")
 # How long an upgrade keeps trying to lock a store that is in use.
@@ -121,6 +122,7 @@ def _upgrade_connection(connection: Connection) -> None:
                     _revise(revision, MigrationContext.configure(connection))
             run(*map(step, _AFTER_REVISIONS))
         run(*grant_levels())
+        _complete_corpora(connection.connection.driver_connection)
         run(*map(step, _LAST))
 
 
@@ -128,6 +130,16 @@ def _require_room_for_a_copy(connection: Connection) -> None:
     """A revision may write every table anew before the old ones go."""
     if isinstance(driver := connection.connection.driver_connection, psycopg.Connection):
         require_room(driver, int(connection.exec_driver_sql(_SIZE).scalar_one()))
+
+
+def _complete_corpora(connection: object) -> None:
+    """What SQL alone cannot make. After a script, or through another driver, the next upgrade makes it."""
+    if isinstance(connection, psycopg.Connection) and (names := corpora_without_token_arrays(connection)):
+        # Only such a store needs the compiled code.
+        from vecstore.jobs.upgrade import complete_corpus
+
+        for name in names:
+            complete_corpus(connection, name)
 
 
 def _opening() -> list[str]:

@@ -6,7 +6,7 @@ from hashlib import sha512
 import numpy as np
 from numpy.typing import NDArray
 
-from vecstore.sums.accumulate import Contexts
+from vecstore.sums.sections import Section
 
 ORDER_DIMENSIONS = 300
 _ORDER_OFFSETS = range(-2, 3)
@@ -20,8 +20,8 @@ def hashed_seeds(terms: Sequence[str], dim: int) -> NDArray[np.int8]:
     return np.unpackbits(hashes, axis=1, count=dim, bitorder="little").view(np.int8) * np.int8(2) - np.int8(1)
 
 
-def order_contexts(terms: Sequence[str]) -> Contexts:
+def order_section(terms: Sequence[str]) -> Section:
     """The term at offset k adds its seed rotated k places: one cycle through all the dimensions."""
     seeds = hashed_seeds(terms, ORDER_DIMENSIONS)
     rotated = np.stack([np.roll(seeds, offset, axis=1) for offset in _ORDER_OFFSETS], axis=1)
-    return Contexts(rotated, np.arange(len(_ORDER_OFFSETS), dtype=np.int8), damped=False)
+    return Section(rotated, np.arange(len(_ORDER_OFFSETS), dtype=np.int8), damped=False)

@@ -10,10 +10,10 @@ Contexts are seen through three *views*: the whole window, the term just before 
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
+from vecstore.compiled import compiled
 from vecstore.seeds.pairs import (
     BOUNDARY,
     UNKNOWN,
@@ -21,12 +21,12 @@ from vecstore.seeds.pairs import (
     Pairs,
     Text,
     count_pairs,
+    gram_product,
     in_threads,
     index_text,
     positive_pmi,
     sum_by_anchor,
     sum_by_term,
-    there_and_back,
     totals,
 )
 
@@ -123,7 +123,7 @@ def _dominant_subspace(blocks: list[Pairs], rank: int) -> Floats:
     """An orthonormal basis near the leading singular vectors on the anchors' side, by power iteration."""
     basis = np.random.default_rng(0).standard_normal((blocks[0].anchor_count, rank), np.float32)
     for _ in range(POWER_ITERATIONS):
-        image = there_and_back(blocks, basis, ITERATED_TERMS)
+        image = gram_product(blocks, basis, ITERATED_TERMS)
         precise = image.astype(np.float64)  # The Gram matrix squares an already wide spectrum.
         variances, axes = _principal_axes(precise.T @ precise, tolerance=1e-11)
         basis = (image @ (axes / np.sqrt(variances))).astype(np.float32, copy=False)
@@ -207,7 +207,7 @@ def _unit_rows(rows: Floats) -> Floats:
     return rows
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _mean_use(
     stream: NDArray[np.uint16],
     positions: NDArray[np.int32],

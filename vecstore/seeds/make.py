@@ -6,13 +6,19 @@ import numpy as np
 
 from vecstore.read import arrays
 from vecstore.seeds.calibration import hashed_calibration, learned_noise_dimensions
+from vecstore.seeds.hashed import hashed_seeds
 from vecstore.seeds.sample import Sample
 from vecstore.seeds.seed_set import SeedSet
 from vecstore.seeds.steadiness import steadiness
 from vecstore.settings import Settings
-from vecstore.sums.accumulate import WEIGHT_UNIT
+from vecstore.sums.sections import plain_window
+from vecstore.sums.window import WEIGHT_UNIT
 from vecstore.text.phrases import find_phrases, join_phrases
 from vecstore.text.tokenizer import tokenize
+from vecstore.text.tokens import GAP
+
+# Hashed seeds need no vocabulary, but one keeps the token arrays short.
+_HASHED_VOCABULARY = 20_000
 
 
 def make_seeds(
@@ -24,6 +30,7 @@ def make_seeds(
     """
     tokens, times = sample.tokens(settings.tokenizer, settings.tokenizer_version)
     offered_tokens = sample.scaled_up(len(tokens.ids))
+    tokens = tokens.without({GAP})
     phrases = find_phrases(tokens) if settings.phrases else []
     tokens, counts = join_phrases(tokens, phrases).by_frequency()
     if stop_list is not None:
@@ -38,10 +45,10 @@ def make_seeds(
     if stop_words:
         tokens, counts = tokens.without(set(stop_words)).by_frequency()
 
-    slots = (np.arange(-settings.window, settings.window + 1) == 0) * np.int8(-1)
+    slots = plain_window(settings.window)
     if settings.kind == "hashed":
-        matrix = np.empty((0, 1, settings.dim), np.int8)
-        vocabulary: list[str] = []
+        vocabulary = tokens.terms[:_HASHED_VOCABULARY]
+        matrix = hashed_seeds(vocabulary, settings.dim)[:, None]
     elif seed_file:
         from vecstore.seeds.pretrained import pretrained_seeds
 
@@ -59,7 +66,7 @@ def make_seeds(
         )
         slots, matrix = learned.slot_of_offset, np.ascontiguousarray(learned.matrix.transpose(1, 0, 2))
         vocabulary, size = tokens.terms[: len(matrix)], learned.typical_size
-    if vocabulary:
+    if vocabulary and settings.kind == "learned":
         dimensions = learned_noise_dimensions(matrix, counts, slots)
     else:
         size, dimensions = hashed_calibration(counts, matrix.shape[2], slots)

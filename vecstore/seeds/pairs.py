@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-from vecstore.sums.simd import FLOAT_LANES, add_product, prefetch
+from vecstore.compiled import compiled
+from vecstore.simd import LANES, load, prefetch, store
 
 Floats = NDArray[np.float32]
 Item = TypeVar("Item")
@@ -79,7 +79,7 @@ def sum_by_anchor(pairs: Pairs, by_term: Floats) -> Floats:
     return _by_columns(lambda block: _scatter(pairs, block), by_term, pairs.anchor_count)
 
 
-def there_and_back(tables: list[Pairs], by_anchor: Floats, max_terms: int) -> Floats:
+def gram_product(tables: list[Pairs], by_anchor: Floats, max_terms: int) -> Floats:
     """The sum of `pairs.T @ pairs @ by_anchor` over the tables, through their first terms only."""
     terms = min(max_terms, len(tables[0].starts))
 
@@ -100,16 +100,16 @@ def _by_columns(product: Callable[[Floats], Floats], dense: Floats, rows: int) -
     result = np.empty((rows, dense.shape[1]), np.float32)
 
     def fill(first: int) -> None:
-        columns = dense[:, first : first + FLOAT_LANES]
-        block = np.zeros((len(dense), FLOAT_LANES), np.float32)
+        columns = dense[:, first : first + LANES]
+        block = np.zeros((len(dense), LANES), np.float32)
         block[:, : columns.shape[1]] = columns
-        result[:, first : first + FLOAT_LANES] = product(block)[:, : columns.shape[1]]
+        result[:, first : first + LANES] = product(block)[:, : columns.shape[1]]
 
-    in_threads(fill, range(0, dense.shape[1], FLOAT_LANES))
+    in_threads(fill, range(0, dense.shape[1], LANES))
     return result
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def index_text(
     tokens: NDArray[np.int32], offsets: NDArray[np.int64], term_count: int
 ) -> tuple[NDArray[np.uint16], NDArray[np.int32], NDArray[np.int64]]:
@@ -130,7 +130,7 @@ def index_text(
     return stream, positions, starts
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _fill_counts(text: Text, before: int, after: int, pairs: Pairs, share: int) -> None:
     stream, positions, position_starts = text
     starts, ends, anchors, values, anchor_count = pairs
@@ -160,7 +160,7 @@ def _fill_counts(text: Text, before: int, after: int, pairs: Pairs, share: int) 
         ends[term] = end
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def totals(
     starts: NDArray[np.int64],
     ends: NDArray[np.int64],
@@ -178,7 +178,7 @@ def totals(
     return by_term, by_anchor
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _fill_pmi(
     starts: NDArray[np.int64],
     ends: NDArray[np.int64],
@@ -203,21 +203,25 @@ def _fill_pmi(
         kept_ends[term] = end
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _gather(pairs: Pairs, by_anchor: Floats, terms: int) -> Floats:
     starts, ends, anchors, values, _ = pairs
-    sums = np.zeros((terms, FLOAT_LANES), np.float32)
+    sums = np.zeros((terms, LANES), np.float32)
     for term in range(terms):
+        total = load(sums, term * LANES)
         for entry in range(np.uint64(starts[term]), np.uint64(ends[term])):
-            add_product(sums, term, by_anchor, anchors[entry], values[entry])
+            total = total + values[entry] * load(by_anchor, anchors[entry] * LANES)
+        store(sums, term * LANES, total)
     return sums
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _scatter(pairs: Pairs, by_term: Floats) -> Floats:
     starts, ends, anchors, values, anchor_count = pairs
-    sums = np.zeros((anchor_count, FLOAT_LANES), np.float32)
+    sums = np.zeros((anchor_count, LANES), np.float32)
     for term in range(len(by_term)):
+        addend = load(by_term, term * LANES)
         for entry in range(np.uint64(starts[term]), np.uint64(ends[term])):
-            add_product(sums, anchors[entry], by_term, term, values[entry])
+            at = anchors[entry] * LANES
+            store(sums, at, load(sums, at) + values[entry] * addend)
     return sums

@@ -8,8 +8,9 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from vecstore.seeds.hashed import hashed_seeds
-from vecstore.sums.accumulate import Contexts
+from vecstore.seeds.hashed import hashed_seeds, order_section
+from vecstore.settings import Settings
+from vecstore.sums.sections import Section
 from vecstore.text.phrases import join_phrases
 from vecstore.text.tokens import Tokens
 
@@ -45,7 +46,9 @@ class SeedSet:
         find = self._places.get
         return np.array([find(term, -1) for term in terms], np.int64)
 
-    def contexts(self, terms: Sequence[str], places: NDArray[np.int64], damped: bool) -> Contexts:
+    def sections(self, terms: Sequence[str], settings: Settings) -> list[Section]:
+        """What these terms add to each section of a stored vector."""
+        places = self.places(terms)
         unknown = np.flatnonzero(places < 0)
         seeds = (
             self.matrix.take(places, axis=0)
@@ -53,7 +56,8 @@ class SeedSet:
             else np.empty((len(terms), *self.matrix.shape[1:]), np.int8)
         )
         seeds[unknown] = hashed_seeds([terms[place] for place in unknown.tolist()], seeds.shape[2])[:, None]
-        return Contexts(seeds, self.slot_of_offset, damped)
+        role = Section(seeds, self.slot_of_offset, damped=settings.kind == "learned", measured=True)
+        return [role, order_section(terms)] if settings.order else [role]
 
     @cached_property
     def _places(self) -> dict[str, int]:

@@ -5,9 +5,9 @@ year. Steady contexts are what let one epoch's vectors be compared with another'
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from vecstore.compiled import compiled
 from vecstore.text.tokens import Tokens
 
 _STRETCHES = 12
@@ -27,7 +27,7 @@ def steadiness(tokens: Tokens, times: NDArray[np.int64]) -> NDArray[np.float32]:
     return weights
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _count_by_stretch(
     ids: NDArray[np.int32],
     offsets: NDArray[np.int64],

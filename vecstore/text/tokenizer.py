@@ -13,9 +13,10 @@ import pyarrow as pa
 from numba import njit
 from numpy.typing import NDArray
 
+from vecstore.compiled import compiled
 from vecstore.errors import UnsupportedError
 from vecstore.read import arrays
-from vecstore.sums.simd import prefetch
+from vecstore.simd import prefetch
 from vecstore.text.tokens import Tokens
 
 VERSIONS = (1,)
@@ -83,7 +84,7 @@ def _tables(tokenizer: str) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
     return classes, np.frombuffer(stored_as.lower(), np.uint8)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@njit(inline="always")
 def _character(data: NDArray[np.uint8], at: int, classes: NDArray[np.uint8]) -> tuple[int, int]:
     """The class and the width of the character at a byte."""
     code, width = np.int64(data[np.uint64(at)]), 1
@@ -95,7 +96,7 @@ def _character(data: NDArray[np.uint8], at: int, classes: NDArray[np.uint8]) -> 
     return classes[np.uint64(code)], width
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _scan(
     data: NDArray[np.uint8],
     starts: NDArray[np.int64],

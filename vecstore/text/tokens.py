@@ -4,8 +4,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from vecstore.compiled import compiled
+
+# The term of a token that ends a window and is never counted.
+GAP = ""
 
 
 @dataclass(frozen=True)
@@ -65,7 +69,7 @@ class Tokens:
 
 
 # NumPy would first copy the ids to 64 bits, and holds the interpreter's lock.
-@njit(cache=True, nogil=True)
+@compiled
 def _count(ids: NDArray[np.int32], terms: int) -> NDArray[np.int64]:
     counts = np.zeros(terms, np.int64)
     for term in ids:
@@ -73,7 +77,7 @@ def _count(ids: NDArray[np.int32], terms: int) -> NDArray[np.int64]:
     return counts
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _renumber(ids: NDArray[np.int32], renumbering: NDArray[np.int32]) -> NDArray[np.int32]:
     renumbered = np.empty_like(ids)
     for place in range(len(ids)):

@@ -7,22 +7,23 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 from tqdm import tqdm
 
 from vecstore.api.corpus import Corpus
 from vecstore.api.rows import Rows
-from vecstore.db.database import Connection, query
+from vecstore.db.database import Connection, transaction
 from vecstore.errors import ArgumentError, InputError, PeriodError, UnsupportedError, VecstoreWarning
-from vecstore.jobs.corpora import StoredCorpus, get_corpus
-from vecstore.jobs.stored_documents import read_stored
-from vecstore.jobs.stored_seeds import load_seeds
-from vecstore.read import arrays
 from vecstore.seeds.sample import Sample
 from vecstore.settings import Request
+from vecstore.storage.corpora import StoredCorpus, get_corpus
+from vecstore.storage.documents import read_stored
+from vecstore.storage.seeds import load_seeds
+from vecstore.storage.word2vec import training_epochs
 from vecstore.text.phrases import find_phrases, join_phrases
 from vecstore.text.tokenizer import tokenize
-from vecstore.text.tokens import Tokens
+from vecstore.text.tokens import GAP, Tokens
 from vecstore.word2vec.align import Aligner, check_alignment
 from vecstore.word2vec.space import Space
 from vecstore.word2vec.storing import Epoch, new_corpus
@@ -63,7 +64,7 @@ def train(
     model = {"vector_size": dim, "window": window, "sg": int(skip_gram), "negative": negative}
     model |= {"min_count": min_count, "epochs": passes, "workers": workers}
 
-    with corpus.database.connection() as connection:
+    with transaction(corpus.database) as connection:
         stored = get_corpus(connection, source.name if isinstance(source, Corpus) else source)
         unit, members = _plan(connection, stored, step)
     first = _root(list(members), root)
@@ -116,16 +117,12 @@ class _Text:
 
     def of(self, epochs: list[str]) -> Tokens:
         """The documents come in the order of their digests: shuffled, and the same on every run."""
-        rows = query(
-            self.connection,
-            "SELECT convert_to(text, 'UTF8') FROM vecstore._documents"
-            " WHERE corpus_id = %s AND epoch = ANY (%s::text[]) ORDER BY digest, id",
-            [self.source.id, epochs],
+        documents = pa.concat_tables(read_stored(self.connection, self.source, epochs)).select(
+            ["digest", "text"]
         )
-        texts = arrays.from_bytes([text for (text,) in rows])
-        del rows
-        settings = self.source.settings
-        return join_phrases(tokenize(texts, settings.tokenizer, settings.tokenizer_version), self.phrases)
+        texts, settings = documents.sort_by("digest")["text"].combine_chunks(), self.source.settings
+        tokens = tokenize(texts, settings.tokenizer, settings.tokenizer_version)
+        return join_phrases(tokens, self.phrases).without({GAP})
 
 
 @dataclass(frozen=True)
@@ -155,7 +152,7 @@ def _plan(
     connection: Connection, source: StoredCorpus, step: str | None
 ) -> tuple[str, dict[Epoch, list[str]]]:
     """The size of the new epochs, and the source's epochs in each."""
-    rows = query(connection, "SELECT * FROM vecstore._training_epochs(%s, %s)", [source.name, step])
+    rows = training_epochs(connection, source, step)
     if source.settings.kind == "word2vec" or not rows:
         raise UnsupportedError(
             f'corpus "{source.name}" stores no documents to train on', "Use a corpus filled by ingest."
@@ -179,7 +176,9 @@ def _phrases(connection: Connection, source: StoredCorpus) -> list[str]:
     sample = Sample()
     for documents in read_stored(connection, source):
         sample.add(documents)
-    return find_phrases(sample.tokens(source.settings.tokenizer, source.settings.tokenizer_version)[0])
+    return find_phrases(
+        sample.tokens(source.settings.tokenizer, source.settings.tokenizer_version)[0].without({GAP})
+    )
 
 
 def _report(left_out: list[tuple[str, str]], none_aligned: bool) -> None:

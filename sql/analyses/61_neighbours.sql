@@ -1,0 +1,79 @@
+-- Exact neighbours, within one period and across two.
+
+CREATE OR REPLACE FUNCTION vecstore.most_similar(
+    word text, period text DEFAULT 'all', topn integer DEFAULT 10, min_count integer DEFAULT 5,
+    corpus text DEFAULT NULL, missing text DEFAULT 'error', plus text[] DEFAULT NULL, minus text[] DEFAULT NULL)
+RETURNS TABLE (rank integer, term text, similarity double precision, count bigint)
+LANGUAGE plpgsql STABLE ROWS 10 SET search_path FROM CURRENT AS $$
+DECLARE
+    chosen vecstore._corpora := vecstore._corpus(corpus);
+    parts bigint[] := vecstore._period_parts(chosen, period);
+    asked text[] := ARRAY[vecstore._term(chosen, word)];
+    query vector;
+BEGIN
+    PERFORM vecstore._check_arguments(missing, topn, min_count);
+    query := vecstore._word_vector(chosen, word, period, parts, missing);
+    IF cardinality(plus || minus) > 0 THEN
+        asked := array_remove(asked || vecstore._terms(chosen, plus || minus), NULL);
+        query := l2_normalize(query);
+        query := coalesce(query + vecstore._unit_sum(chosen, plus, period, parts, missing), query);
+        query := coalesce(query - vecstore._unit_sum(chosen, minus, period, parts, missing), query);
+    END IF;
+    RETURN QUERY SELECT * FROM vecstore._closest(chosen, parts, query, topn, min_count, asked) WHERE query IS NOT NULL;
+END $$;
+COMMENT ON FUNCTION vecstore.most_similar IS
+'A term''s exact neighbours in a period, without the term itself. The unit vectors of the words in `plus` and `minus` are added and subtracted first.';
+
+CREATE OR REPLACE FUNCTION vecstore.nearest(
+    query vector, period text DEFAULT 'all', topn integer DEFAULT 10, min_count integer DEFAULT 5,
+    corpus text DEFAULT NULL)
+RETURNS TABLE (rank integer, term text, similarity double precision, count bigint)
+LANGUAGE plpgsql STABLE ROWS 10 SET search_path FROM CURRENT AS $$
+DECLARE
+    chosen vecstore._corpora := vecstore._corpus(corpus);
+    parts bigint[] := vecstore._period_parts(chosen, period);
+BEGIN
+    PERFORM vecstore._check_arguments('error', topn, min_count);
+    IF vector_dims(query) <> chosen.dim THEN
+        RAISE 'the query has % dimensions, and corpus "%" has %', vector_dims(query), chosen.name, chosen.dim
+            USING ERRCODE = 'VS005', HINT = 'Take it from get_vector() or embed() on the same corpus.';
+    ELSIF vector_norm(query) = 0 THEN
+        RAISE 'the query is a zero vector, which has no neighbours'
+            USING ERRCODE = 'VS005', HINT = 'Check that its terms do not cancel out.';
+    END IF;
+    RETURN QUERY SELECT * FROM vecstore._closest(chosen, parts, query, topn, min_count, '{}') WHERE query IS NOT NULL;
+END $$;
+COMMENT ON FUNCTION vecstore.nearest IS 'The exact neighbours of any vector in a period. A NULL vector has none.';
+
+CREATE OR REPLACE FUNCTION vecstore.analogy(
+    word text, source text, target text, topn integer DEFAULT 10, min_count integer DEFAULT 5,
+    corpus text DEFAULT NULL, missing text DEFAULT 'error')
+RETURNS TABLE (rank integer, term text, similarity double precision, count bigint)
+LANGUAGE plpgsql STABLE ROWS 10 SET search_path FROM CURRENT AS $$
+BEGIN
+    RETURN QUERY SELECT * FROM vecstore.nearest(
+        vecstore.get_vector(word, source, corpus, missing), target, topn, min_count, corpus);
+END $$;
+COMMENT ON FUNCTION vecstore.analogy IS
+'The terms of `target` closest to a term''s vector in `source`: who or what played its role then. The term itself may be one.';
+
+CREATE OR REPLACE FUNCTION vecstore.explain_drift(
+    word text, before text, after text, topn integer DEFAULT 10,
+    corpus text DEFAULT NULL, missing text DEFAULT 'error', min_count integer DEFAULT 5)
+RETURNS TABLE (term text, status text, rank_before integer, rank_after integer)
+LANGUAGE plpgsql STABLE ROWS 20 SET search_path FROM CURRENT AS $$
+#variable_conflict use_column
+BEGIN
+    IF vecstore.get_vector(word, before, corpus, missing) IS NULL
+        OR vecstore.get_vector(word, after, corpus, missing) IS NULL THEN
+        RETURN;
+    END IF;
+    RETURN QUERY
+    SELECT term, CASE WHEN late.rank IS NULL THEN 'lost' WHEN early.rank IS NULL THEN 'gained' ELSE 'kept' END,
+        early.rank, late.rank
+    FROM vecstore.most_similar(word, before, topn, min_count, corpus) AS early
+    FULL JOIN vecstore.most_similar(word, after, topn, min_count, corpus) AS late USING (term)
+    ORDER BY late.rank IS NOT NULL, early.rank IS NULL, coalesce(late.rank, early.rank);
+END $$;
+COMMENT ON FUNCTION vecstore.explain_drift IS
+'The neighbours that a term lost, kept and gained between two periods. A rank is NULL outside the `topn`.';

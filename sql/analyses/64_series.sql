@@ -1,0 +1,117 @@
+-- One term followed through time. A step in which it is absent still has a row.
+
+-- Some terms' sums in each step of a period. A step that has none of them is one row of NULLs.
+CREATE OR REPLACE FUNCTION vecstore._step_sums(corpus vecstore._corpora, period text, step text, terms text[])
+RETURNS TABLE (
+    place integer, name text, tokens bigint, parts bigint[],
+    term text, count bigint, weight float8, weight_squares float8, squares float8, vector vector, stored vector)
+LANGUAGE sql STABLE AS $$
+    SELECT steps.place, steps.name, steps.tokens, steps.parts, sums.*
+    FROM vecstore._steps(corpus, period, step) AS steps
+    LEFT JOIN LATERAL (
+        SELECT * FROM vecstore._term_sums(corpus, steps.parts, terms) WHERE cardinality(terms) <= 500
+        UNION ALL
+        -- Reading a step whole is quicker than looking up many terms.
+        SELECT * FROM vecstore._sums(corpus, steps.parts, 1)
+        WHERE cardinality(terms) > 500 AND (term IN (SELECT unnest(terms))) IS TRUE
+    ) AS sums ON true
+$$;
+
+-- The terms for some words that a series can follow.
+CREATE OR REPLACE FUNCTION vecstore._series_terms(
+    corpus vecstore._corpora, words text[], period text, missing text)
+RETURNS text[]
+LANGUAGE sql STABLE AS $$
+    SELECT vecstore._present_terms(corpus, words, period, CASE
+        WHEN (corpus).kind = 'word2vec' THEN vecstore._vocabulary_parts(corpus)
+        ELSE vecstore._period_parts(corpus, period)
+    END, missing)
+$$;
+
+CREATE OR REPLACE FUNCTION vecstore.timeline(
+    word text, step text DEFAULT NULL, corpus text DEFAULT NULL, missing text DEFAULT 'error',
+    within text DEFAULT 'all')
+RETURNS TABLE (period text, count bigint, per_million double precision, norm double precision, drift double precision)
+LANGUAGE plpgsql STABLE ROWS 100 SET search_path FROM CURRENT AS $$
+#variable_conflict use_column
+DECLARE
+    chosen vecstore._corpora := vecstore._corpus(corpus);
+    asked text[];
+BEGIN
+    PERFORM vecstore._check_arguments(missing, NULL, 1);
+    asked := vecstore._series_terms(chosen, ARRAY[word], within, missing);
+    RETURN QUERY
+    WITH series AS MATERIALIZED (
+        SELECT *, CASE WHEN weight > 0 THEN vecstore._period_mean(chosen, parts) END AS mean
+        FROM vecstore._step_sums(chosen, within, step, asked) WHERE asked <> '{}'
+    )
+    SELECT late.name, uses.count, 1e6::float8 * uses.count / nullif(late.tokens, 0), vector_norm(late.vector) ^ 2,
+        CASE WHEN chosen.kind = 'word2vec' THEN 1 - vecstore._cosine(early.vector, late.vector)
+            ELSE (contrast.ratio - 1) * contrast.unit END
+    FROM series AS late
+    -- A word2vec epoch leaves out its rare terms, so their count is unknown.
+    CROSS JOIN LATERAL (SELECT coalesce(late.count, CASE WHEN chosen.kind <> 'word2vec' THEN 0 END) AS count) AS uses
+    LEFT JOIN series AS early ON early.place = late.place - 1
+    LEFT JOIN LATERAL vecstore._contrast(
+        vecstore._topic(chosen, early.stored), early.weight, early.weight_squares, early.squares, early.mean,
+        vecstore._topic(chosen, late.stored), late.weight, late.weight_squares, late.squares, late.mean,
+        chosen.typical_size, chosen.noise_dimensions) AS contrast ON true
+    ORDER BY late.place;
+END $$;
+COMMENT ON FUNCTION vecstore.timeline IS
+'A term''s frequency, squared vector length (`norm`) and drift from the previous step, for each step `within` a period. A step that has documents but no use of the term has a count of 0.';
+
+CREATE OR REPLACE FUNCTION vecstore.equivalents(
+    word text, source text, topn integer DEFAULT 3, step text DEFAULT NULL,
+    corpus text DEFAULT NULL, missing text DEFAULT 'error', min_count integer DEFAULT 5, within text DEFAULT 'all')
+RETURNS TABLE (period text, rank integer, term text, similarity double precision, count bigint)
+LANGUAGE plpgsql STABLE ROWS 300 SET search_path FROM CURRENT AS $$
+DECLARE
+    chosen vecstore._corpora := vecstore._corpus(corpus);
+    query vector := vecstore.get_vector(word, source, corpus, missing);
+BEGIN
+    PERFORM vecstore._check_arguments(missing, topn, min_count);
+    RETURN QUERY
+    SELECT steps.name, closest.* FROM vecstore._steps(chosen, within, step) AS steps
+    LEFT JOIN LATERAL vecstore._closest(chosen, steps.parts, query, topn, min_count, '{}') AS closest ON true
+    WHERE query IS NOT NULL
+    ORDER BY steps.place, closest.rank;
+END $$;
+COMMENT ON FUNCTION vecstore.equivalents IS
+'Who or what fills a term''s role in each step: `analogy` from `source` into every step `within` a period.';
+
+CREATE OR REPLACE FUNCTION vecstore.trajectory(
+    word text, topn integer DEFAULT 5, pool integer DEFAULT 50, step text DEFAULT NULL,
+    corpus text DEFAULT NULL, missing text DEFAULT 'error', min_count integer DEFAULT 5, within text DEFAULT 'all')
+RETURNS TABLE (period text, rank integer, term text, similarity double precision, count bigint)
+LANGUAGE plpgsql STABLE ROWS 500 SET search_path FROM CURRENT AS $$
+#variable_conflict use_column
+DECLARE
+    chosen vecstore._corpora := vecstore._corpus(corpus);
+    asked text[] := ARRAY[vecstore._term(chosen, word)];
+    query vector;
+    neighbours text[];
+BEGIN
+    PERFORM vecstore._require_sums(chosen, 'trajectory');
+    PERFORM vecstore._check_arguments(missing, topn, min_count);
+    IF pool IS NULL OR pool < 1 THEN
+        RAISE 'pool cannot be %', coalesce(pool::text, 'NULL')
+            USING ERRCODE = 'VS005', HINT = 'Pass the number of neighbours to follow.';
+    END IF;
+    query := vecstore.get_vector(word, within, corpus, missing);
+    neighbours := ARRAY(SELECT term FROM vecstore.most_similar(word, within, pool, min_count, corpus, missing));
+    RETURN QUERY
+    SELECT own.name, best.* FROM vecstore._step_sums(chosen, within, step, asked) AS own
+    LEFT JOIN LATERAL (
+        SELECT (row_number() OVER (ORDER BY closeness DESC, term COLLATE "C"))::integer AS rank, term, closeness, count
+        FROM (
+            SELECT term, count, vecstore._cosine(vector, query) AS closeness
+            FROM vecstore._term_sums(chosen, own.parts, neighbours) WHERE own.term IS NOT NULL AND count >= min_count
+        ) AS candidates
+        WHERE closeness IS NOT NULL ORDER BY 1 LIMIT topn
+    ) AS best ON true
+    WHERE query IS NOT NULL
+    ORDER BY own.place, best.rank;
+END $$;
+COMMENT ON FUNCTION vecstore.trajectory IS
+'How a term''s senses come and go. It takes the term''s `pool` neighbours in the total space and, in each step, ranks their vectors of that step against the term''s total vector.';

@@ -1,0 +1,143 @@
+-- The one way to read vectors.
+--
+-- A stored vector has up to three sections: role, topic and word order. The first two are the term's
+-- vector as users see it.
+
+CREATE OR REPLACE VIEW vecstore._rows AS
+SELECT part_id, term, common, counted, count, weight, weight_squares, squares,
+    coalesce(wide, narrow::vector) AS stored, residue
+FROM vecstore._vectors;
+
+-- Rows with this many uses are `common`. They have an index of their own, so the usual query skips the rest.
+CREATE OR REPLACE FUNCTION vecstore._common_count()
+RETURNS integer
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT 5 $$;
+
+CREATE OR REPLACE FUNCTION vecstore._meaning(corpus vecstore._corpora, stored vector)
+RETURNS vector
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT subvector(stored, 1, (corpus).dim) $$;
+
+-- The section on which change is measured. A corpus with no topic section uses the whole vector.
+CREATE OR REPLACE FUNCTION vecstore._topic(corpus vecstore._corpora, stored vector)
+RETURNS vector
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT subvector(stored, (corpus).dim - coalesce(nullif((corpus).topic_dim, 0), (corpus).dim) + 1,
+        coalesce(nullif((corpus).topic_dim, 0), (corpus).dim))
+$$;
+
+CREATE OR REPLACE FUNCTION vecstore._word_order(corpus vecstore._corpora, stored vector)
+RETURNS vector
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT subvector(stored, (corpus).dim + 1, 300) $$;
+
+-- The sums of some terms over some parts. `stored` has all sections.
+CREATE OR REPLACE FUNCTION vecstore._term_sums(corpus vecstore._corpora, parts bigint[], terms text[])
+RETURNS TABLE (
+    term text, count bigint, weight float8, weight_squares float8, squares float8, vector vector, stored vector)
+LANGUAGE sql STABLE AS $$
+    SELECT term, sum(count::float8)::bigint, sum(weight::float8), sum(weight_squares::float8),
+        sum(squares::float8), vecstore._meaning(corpus, sum(stored)), sum(stored)
+    FROM vecstore._rows
+    WHERE part_id = ANY (parts) AND term = ANY (terms)
+    GROUP BY term HAVING sum(count::float8) > 0 OR NOT bool_and(counted)
+$$;
+
+-- The uses of every term in some parts. It reads no vector.
+CREATE OR REPLACE FUNCTION vecstore._counts(parts bigint[])
+RETURNS TABLE (term text, count bigint)
+LANGUAGE sql STABLE AS $$
+    SELECT term, sum(count::float8)::bigint FROM vecstore._vectors WHERE part_id = ANY (parts)
+    GROUP BY term HAVING sum(count::float8) > 0 OR NOT bool_and(counted)
+$$;
+
+-- The sums of the terms from `first` up to, and not including, `last`.
+CREATE OR REPLACE FUNCTION vecstore._sums_between(parts bigint[], min_count integer, first text, last text)
+RETURNS TABLE (term text, count bigint, weight float8, weight_squares float8, squares float8, stored vector)
+LANGUAGE sql STABLE AS $$
+    SELECT term, sum(count::float8)::bigint, sum(weight::float8), sum(weight_squares::float8),
+        sum(squares::float8), sum(stored)
+    FROM vecstore._rows
+    WHERE part_id = ANY (parts) AND term >= first AND term < last
+    GROUP BY term HAVING sum(count::float8) >= greatest(min_count, 1)
+$$;
+
+-- Where to cut the alphabet, from before the first term to past the last. Its stretches share no work, so
+-- the server can sum three side by side; a small sum is left in one.
+CREATE OR REPLACE FUNCTION vecstore._stretches(parts bigint[])
+RETURNS text[]
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    cuts text[];
+BEGIN
+    IF (SELECT sum(abs(tokens)) > 200000 FROM vecstore._parts WHERE id = ANY (parts)) THEN
+        SELECT percentile_disc('{0.333,0.667}'::float8[]) WITHIN GROUP (ORDER BY term) INTO cuts
+        FROM vecstore._vectors WHERE part_id = parts[(cardinality(parts) + 1) / 2] AND common;
+    END IF;
+    RETURN ARRAY[''] || cuts || ARRAY[repeat(U&'\+10FFFF', 501)];
+END $$;
+
+-- The stated cost makes the planner give each call to a process of its own.
+CREATE OR REPLACE FUNCTION vecstore._stretch_sums(parts bigint[], min_count integer, first text, last text)
+RETURNS TABLE (term text, count bigint, weight float8, weight_squares float8, squares float8, stored vector)
+LANGUAGE plpgsql STABLE PARALLEL SAFE COST 10000000 SET enable_sort = off AS $$
+BEGIN
+    RETURN QUERY SELECT * FROM vecstore._sums_between(parts, min_count, first, last);
+END $$;
+
+CREATE OR REPLACE FUNCTION vecstore._added_up(parts bigint[], min_count integer)
+RETURNS TABLE (term text, count bigint, weight float8, weight_squares float8, squares float8, stored vector)
+LANGUAGE plpgsql STABLE ROWS 20000 AS $$
+DECLARE
+    edges text[] := vecstore._stretches(parts);
+BEGIN
+    IF cardinality(edges) = 2 THEN
+        RETURN QUERY SELECT * FROM vecstore._stretch_sums(parts, min_count, edges[1], edges[2]);
+    ELSE
+        RETURN QUERY
+        SELECT * FROM vecstore._stretch_sums(parts, min_count, edges[1], edges[2])
+        UNION ALL SELECT * FROM vecstore._stretch_sums(parts, min_count, edges[2], edges[3])
+        UNION ALL SELECT * FROM vecstore._stretch_sums(parts, min_count, edges[3], edges[4]);
+    END IF;
+END $$;
+
+-- The sums of every term used `min_count` times or more. One branch runs: a single part needs no
+-- adding up, and its rare rows are never touched.
+CREATE OR REPLACE FUNCTION vecstore._sums(corpus vecstore._corpora, parts bigint[], min_count integer)
+RETURNS TABLE (
+    term text, count bigint, weight float8, weight_squares float8, squares float8, vector vector, stored vector)
+LANGUAGE sql STABLE AS $$
+    SELECT term, count, weight, weight_squares, squares, vecstore._meaning(corpus, stored), stored
+    FROM (
+        SELECT term, count, weight::float8, weight_squares::float8, squares::float8, stored
+        FROM vecstore._rows
+        WHERE cardinality(parts) = 1 AND min_count >= vecstore._common_count()
+          AND part_id = parts[1] AND common AND (count >= min_count OR NOT counted)
+        UNION ALL
+        SELECT term, count, weight::float8, weight_squares::float8, squares::float8, stored
+        FROM vecstore._rows
+        WHERE cardinality(parts) = 1 AND min_count < vecstore._common_count()
+          AND part_id = parts[1] AND (count >= min_count OR NOT counted)
+        UNION ALL
+        SELECT term COLLATE "C", count, weight, weight_squares, squares, stored
+        FROM vecstore._added_up(parts, min_count) WHERE cardinality(parts) > 1
+    ) AS sums
+$$;
+
+-- The sum over all terms of some parts. Divided by its weight, it is a period's mean use.
+CREATE OR REPLACE FUNCTION vecstore._sum_of_all_terms(parts bigint[], OUT weight float8, OUT vector vector)
+LANGUAGE sql STABLE AS $$
+    SELECT sum(weight::float8), sum(vector_sum::real[]::vector) FROM vecstore._parts WHERE id = ANY (parts)
+$$;
+
+-- Not STRICT, which would keep it from being inlined. A NULL factor gives a zero vector.
+CREATE OR REPLACE FUNCTION vecstore._scale(direction vector, factor float8)
+RETURNS vector
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT direction * array_fill(coalesce(factor, 0)::real, ARRAY[coalesce(vector_dims(direction), 1)])::vector
+$$;
+
+-- pgvector gives NaN for a zero vector.
+CREATE OR REPLACE FUNCTION vecstore._cosine(a vector, b vector)
+RETURNS float8
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT nullif(1 - (a <=> b), 'NaN')
+$$;

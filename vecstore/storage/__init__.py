@@ -1,0 +1,1 @@
+"""Reads and writes the private tables. No other Python names them."""
