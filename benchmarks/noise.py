@@ -4,20 +4,23 @@ python -m benchmarks.noise CORPUS.jsonl 1975..1984 2005..2019 [--seeds hashed]
 """
 
 import argparse
-import json
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.stats import spearmanr
 
 import vecstore
 from benchmarks.common import scratch_store, uncompressed
-from vecstore.read import arrays
-from vecstore.settings import TOKENIZER_VERSION
-from vecstore.text.tokenizer import tokenize
+from benchmarks.planting import (
+    average_precision,
+    choose_pairs,
+    ingest_tokens,
+    judged_terms,
+    plant,
+    read_tokens,
+)
 from vecstore.text.tokens import Tokens
 
 PLANTED = 200
@@ -33,36 +36,26 @@ def main() -> None:
     arguments = parser.parse_args()
     chance = np.random.default_rng(arguments.shuffle)
     with scratch_store() as (store, folder):
-        with uncompressed(arguments.corpus, folder).open(encoding="utf-8") as lines:
-            documents = [(int(record["date"][:4]), record["text"]) for record in map(json.loads, lines)]
-        spans = [[int(end) for end in period.split("..")] for period in arguments.periods]
-        documents = [each for each in documents if any(first <= each[0] <= last for first, last in spans)]
-        tokens = tokenize(arrays.from_strings([text for _, text in documents]), "words", TOKENIZER_VERSION)
-        years = chance.permutation([year for year, _ in documents])
-        late = years >= spans[1][0]
+        tokens, years = read_tokens(uncompressed(arguments.corpus, folder), arguments.periods)
+        years = chance.permutation(years)
+        late = years >= int(arguments.periods[1].partition("..")[0])
 
-        def ingested(name: str, ids: NDArray[np.int32]) -> vecstore.Corpus:
-            words = np.array(tokens.terms, object)[ids]
-            texts = (
-                " ".join(words[start:end])
-                for start, end in zip(tokens.offsets, tokens.offsets[1:], strict=False)
-            )
-            records = ({"date": int(year), "text": text} for year, text in zip(years, texts, strict=True))
-            store.corpus(name).ingest(records, seeds=arguments.seeds)
+        def ingested(name: str, text: Tokens) -> vecstore.Corpus:
+            ingest_tokens(store.corpus(name), text, years, seeds=arguments.seeds)
             return store.corpus(name)
 
-        unchanged = ingested("unchanged", tokens.ids)
-        judged = unchanged.drift(*arguments.periods)
-        report_no_change(judged, unchanged.change_points())
+        unchanged = ingested("unchanged", tokens)
+        report_no_change(unchanged.drift(*arguments.periods), unchanged.change_points())
 
-        pairs = choose_pairs(judged, chance)
-        ids = plant(tokens, pairs, [late] * len(pairs), chance)
-        ranked = ingested("planted", ids).drift(*arguments.periods)
-        print(f"planted changes: average precision {average_precision(ranked, judged, pairs):.3f}")
+        judged = judged_terms(tokens, late)
+        pairs = choose_pairs(judged, PLANTED, chance)
+        planted = ingested("planted", plant(tokens, pairs, [late] * len(pairs), chance))
+        precision = average_precision(planted.drift(*arguments.periods), judged, pairs)
+        print(f"planted changes: average precision {precision:.3f}")
 
         starts = chance.choice(np.unique(years)[2:-1], len(pairs))
-        ids = plant(tokens, pairs, [years >= start for start in starts], chance)
-        report_dating(ingested("dated", ids).change_points(), dict(zip(pairs, starts, strict=True)))
+        dated = ingested("dated", plant(tokens, pairs, [years >= start for start in starts], chance))
+        report_dating(dated.change_points(), dict(zip(pairs, starts, strict=True)))
 
 
 def report_no_change(judged: list[Any], change_points: list[Any]) -> None:
@@ -83,34 +76,6 @@ def report_no_change(judged: list[Any], change_points: list[Any]) -> None:
         print(f"no change: rank correlation of {name} with frequency {spearmanr(scores, counts)[0]:+.3f}")
     flagged = np.mean([row.q_value < 0.05 for row in change_points])
     print(f"no change: change_points flags {flagged:.2%} of {len(change_points):,}")
-
-
-def choose_pairs(judged: list[Any], chance: np.random.Generator) -> dict[str, str]:
-    """Each term to change, with a donor that is its neighbour in frequency."""
-    rows = sorted(judged, key=lambda row: (row.count_before + row.count_after, row.term))
-    terms = [row.term for row in rows if max(row.count_before, row.count_after) < 5_000]
-    firsts = 2 * chance.choice(len(terms) // 2, min(PLANTED, len(terms) // 8), replace=False)
-    return {terms[first]: terms[first + 1] for first in firsts}
-
-
-def plant(
-    tokens: Tokens, pairs: dict[str, str], affected: list[NDArray[np.bool_]], chance: np.random.Generator
-) -> NDArray[np.int32]:
-    """In the affected documents, a random 20% to 100% of each donor's uses become its partner."""
-    ids, places = tokens.ids.copy(), {term: place for place, term in enumerate(tokens.terms)}
-    for (term, donor), documents in zip(pairs.items(), affected, strict=True):
-        uses = np.flatnonzero(tokens.ids == places[donor])
-        uses = uses[documents[np.searchsorted(tokens.offsets, uses, "right") - 1]]
-        ids[chance.permutation(uses)[: round(chance.uniform(0.2, 1) * len(uses))]] = places[term]
-    return ids
-
-
-def average_precision(ranked: list[Any], judged: list[Any], pairs: dict[str, str]) -> float:
-    candidates = {row.term for row in judged} - set(pairs.values())
-    order = [row.term for row in ranked if row.term in candidates and row.drift is not None]
-    order += sorted(candidates - set(order), key=lambda term: term in pairs)
-    ranks = np.flatnonzero([term in pairs for term in order]) + 1
-    return float(np.mean(np.arange(1, len(ranks) + 1) / ranks))
 
 
 def report_dating(change_points: list[Any], starts: dict[str, int]) -> None:

@@ -59,7 +59,7 @@ def tokenized_years(corpus: Path, folder: Path) -> dict[str, Text]:
 
 def train_apart(years: dict[str, Text], folder: Path, parameters: dict[str, int]) -> None:
     for year, text in years.items():
-        _trained(text, parameters).wv.save_word2vec_format(str(folder / f"{year}.bin"), binary=True)
+        trained(text, parameters).wv.save_word2vec_format(str(folder / f"{year}.bin"), binary=True)
 
 
 def train_compass(years: dict[str, Text], folder: Path) -> None:
@@ -71,7 +71,7 @@ def train_compass(years: dict[str, Text], folder: Path) -> None:
     lines = [line for text in years.values() for line in text.path.read_bytes().splitlines(keepends=True)]
     # In order of date, the last years would weigh most.
     whole.path.write_bytes(b"".join(lines[row] for row in np.random.default_rng(0).permutation(len(lines))))
-    model = _trained(whole, COMPASS)
+    model = trained(whole, COMPASS)
     model.wv.save_word2vec_format(str(folder / "static.vec"), binary=True)
     outputs, shape = model.syn1neg.copy(), model.wv.vectors.shape
     inputs = np.random.default_rng(0).uniform(-1, 1, shape) / shape[1]
@@ -87,8 +87,8 @@ def train_compass(years: dict[str, Text], folder: Path) -> None:
         vectors.save_word2vec_format(str(folder / f"{year}.bin"), binary=True)
 
 
-def _trained(text: Text, parameters: dict[str, int]) -> Any:
-    model = Word2Vec(**parameters, min_count=MIN_COUNT, workers=os.cpu_count())
+def trained(text: Text, parameters: dict[str, int]) -> Any:
+    model = Word2Vec(**{"min_count": MIN_COUNT, **parameters}, workers=os.cpu_count())
     model.build_vocab_from_freq(text.counts)
     _train(model, text, epochs=PASSES)
     return model
