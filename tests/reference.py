@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from types import SimpleNamespace
 
 import numpy as np
+import xxhash
 from psycopg.rows import dict_row
 
 JOINERS = {"'": "'", "’": "'", "ʼ": "'", "-": "-", "‐": "-", "‑": "-", "\xad": ""}
@@ -46,6 +47,13 @@ def hashed_seed(term, dim):
     return np.array([1 if digest[bit // 8] >> bit % 8 & 1 else -1 for bit in range(dim)])
 
 
+def shingle(terms, place):
+    first, mixed = max(0, min(place - 2, len(terms) - 5)), 0
+    for term in terms[first : first + 5]:
+        mixed = (mixed + xxhash.xxh3_64_intdigest(term.encode())) * 0x9E3779B97F4A7C15 % 2**64
+    return mixed >> 32
+
+
 @dataclass
 class Sums:
     count: int = 0
@@ -53,6 +61,7 @@ class Sums:
     weight_squares: int = 0
     squares: int = 0
     vector: object = 0
+    sketch: object = 0
 
     def __add__(self, other):
         return Sums(*(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True)))
@@ -65,7 +74,8 @@ class Model:
         with corpus.database.connection() as connection:
             # Straight from the tables, so that nothing that ingest left in memory is trusted.
             stored = connection.cursor(row_factory=dict_row).execute(
-                "SELECT corpus.*, slot_of_offset, lists.stop_words AS stop_list, lists.phrases AS phrase_list"
+                "SELECT corpus.*, slot_of_offset, lists.stop_words AS stop_list, repeats,"
+                " lists.phrases AS phrase_list"
                 " FROM vecstore._corpora AS corpus JOIN vecstore._seeds AS lists ON corpus_id = id"
                 " WHERE name = %s",
                 [corpus.name],
@@ -75,7 +85,13 @@ class Model:
                 "SELECT term, seeds::real[]::integer[] FROM vecstore._seed_vectors WHERE corpus_id = %s",
                 [self.settings.id],
             )
-            self.seeds = {term: np.reshape(row, (-1, self.settings.dim)) for term, row in seeds}
+            seeds, self.role_dim = dict(seeds.fetchall()), self.settings.dim - self.settings.topic_dim
+        split = (max(self.settings.slot_of_offset) + 1) * self.role_dim
+        self.seeds = {term: np.reshape(row[:split], (-1, self.role_dim)) for term, row in seeds.items()}
+        self.topics = {term: np.array(row[split:], np.int64) for term, row in seeds.items()}
+        self.shares = dict(
+            divmod(entry, 256) for entry in np.frombuffer(self.settings.repeats, "<i8").tolist()
+        )
         self.rows = defaultdict(Sums)
         self.order = defaultdict(int)
         self.tokens = defaultdict(int)
@@ -84,7 +100,7 @@ class Model:
 
     def seed(self, term, offset):
         if term not in self.seeds:
-            return hashed_seed(term, self.settings.dim)
+            return hashed_seed(term, self.role_dim)
         return self.seeds[term][self.settings.slot_of_offset[offset + self.settings.window]]
 
     def _add(self, cell, text):
@@ -96,15 +112,36 @@ class Model:
             near = range(max(0, place - window), min(len(terms), place + window + 1))
             contexts = [self.seed(terms[other], other - place) for other in near if other != place]
             passage = place // self.settings.split if self.settings.split else 0
-            uses[term, passage].append(sum(contexts, np.zeros(self.settings.dim, np.int64)))
+            uses[term, passage].append((place, sum(contexts, np.zeros(self.role_dim, np.int64))))
             for other in range(max(0, place - 2), min(len(terms), place + 3)) if self.settings.order else ():
                 self.order[*cell, term] += np.roll(hashed_seed(terms[other], 300), other - place)
-        for (term, _), vectors in uses.items():
+        for (term, _), found in uses.items():
+            places, vectors = zip(*found, strict=True)
             count, vector, weight = len(vectors), sum(vectors), len(vectors)
             if self.settings.kind == "learned":
                 vector = np.rint(vector * (1 / math.sqrt(count))).astype(np.int64)
                 weight = round(256 * math.sqrt(count))
-            self.rows[*cell, term] += Sums(count, weight, weight**2, int(vector @ vector), vector)
+            if self.settings.topic_dim:
+                self.rows[*cell, term] += self._with_topic(vector, terms, places)
+            else:
+                self.rows[*cell, term] += Sums(count, weight, weight**2, int(vector @ vector), vector)
+
+    def topic_use(self, terms, place, share=256):
+        window, total = self.settings.topic_window, np.zeros(self.settings.topic_dim, np.float32)
+        for other in range(max(0, place - window), min(len(terms), place + window + 1)):
+            total += self.topics.get(terms[other], 0) * (other != place)
+        return np.rint(np.float32(share / 4) / np.sqrt(total @ total + 2000) * total).astype(np.int64)
+
+    def _with_topic(self, role, terms, places):
+        """What the uses of one term in one document add."""
+        shares = [self.shares.get(shingle(terms, place), 256) for place in places]
+        factor = 1 / math.sqrt(max(sum(shares) / 256, 1))
+        total = sum(self.topic_use(terms, *use) for use in zip(places, shares, strict=True))
+        topic, weight = np.rint(total * factor).astype(np.int64), round(sum(shares) * factor)
+        squares = int(topic @ topic * (256 / weight if 0 < weight < 256 else 1))
+        signs = np.array([1 if shingle(terms, places[0]) >> bit & 1 else -1 for bit in range(16)])
+        vector, sketch = np.concatenate([role, topic]), signs * ((weight + 8) // 16)
+        return Sums(len(places), weight, weight * max(weight, 256), squares, vector, sketch)
 
     def space(self, years=None, facet=None, min_count=1):
         space = defaultdict(Sums)
@@ -121,11 +158,12 @@ class Model:
         """Drift, its interval, the p-value and the squared distance; None if too rare."""
         typical, means, noise, documents = self.settings.typical_size, [], 0, []
         for sums, space in ((early, early_space), (late, late_space)):
-            n, m, q, length = sums.weight, sums.weight_squares, sums.squares, int(sums.vector @ sums.vector)
+            total = sums.vector[-self.settings.topic_dim :]
+            n, m, q, length = sums.weight, sums.weight_squares, sums.squares, int(total @ total)
             if n * n < 8 * m or not n:
                 return None
             whole = sum(space.values(), Sums())
-            means.append(sums.vector / n - whole.vector / whole.weight)
+            means.append(total / n - whole.vector[-len(total) :] / whole.weight)
             documents.append(n * n / m)
             noise += max(length / n**2 - (length - q) / (n**2 - m), 0.5 * typical / documents[-1])
         distance = ((means[0] - means[1]) ** 2).sum()
@@ -173,7 +211,10 @@ def expected_rows(model):
     def order(key):
         return model.order[key].tolist() if model.settings.order else []
 
+    def stored(key, sums):
+        return sums.vector.tolist() + order(key) + (sums.sketch.tolist() if model.settings.topic_dim else [])
+
     return {
-        key: (sums.count, sums.weight, sums.weight_squares, sums.squares, sums.vector.tolist() + order(key))
+        key: (sums.count, sums.weight, sums.weight_squares, sums.squares, stored(key, sums))
         for key, sums in model.rows.items()
     }

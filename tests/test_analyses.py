@@ -153,6 +153,9 @@ def test_drift(corpus, model, by_facet):
     assert {row.term for row in rows} == {
         t for t in early if min(early[t].count, late.get(t, Sums()).count) >= 20
     }
+    # The copies of "The Supreme Court's ruling stands" count as one document.
+    assert ("ruling" in {row.term for row in rows if row.drift is None}) == bool(model.settings.topic_dim)
+    rows = [row for row in rows if row.drift is not None]
     for row in rows:
         a, b = early[row.term], late[row.term]
         drift, interval, p_value, _ = model.contrast(a, b, early, late)

@@ -18,7 +18,7 @@ TOKENIZER_VERSION = 1
 # The settings that a set of seeds is made for.
 SEED_SETTINGS = ("kind", "tokenizer", "tokenizer_version", "dim", "window", "stop_words", "phrases")
 _DEFAULTS: dict[str, dict[str, Any]] = {
-    "learned": {"dim": 128, "stop_words": "none"},
+    "learned": {"dim": 160, "stop_words": "none"},
     "hashed": {"dim": 300, "stop_words": "top:100"},
 }
 
@@ -50,7 +50,7 @@ class Settings:
     tokenizer: str = "words"
     tokenizer_version: int = TOKENIZER_VERSION
     seeds: str = "learned"
-    dim: int = 128
+    dim: int = 160
     window: int = 5
     stop_words: str = "none"
     order: bool = False

@@ -75,7 +75,12 @@ SEEDS = [
     WHERE corpus.kind = 'hashed'
     """,
     "UPDATE vecstore._corpora SET seed_digest = gen_random_uuid() WHERE kind = 'hashed'",
-    "ALTER TABLE vecstore._seeds DROP vocabulary, DROP matrix",
+    # `repeats` is the table of repeated shingles in sums/repeats.py. `names` are mostly proper names.
+    """
+    ALTER TABLE vecstore._seeds DROP vocabulary, DROP matrix,
+        ADD repeats bytea NOT NULL DEFAULT '', ADD names text[] NOT NULL DEFAULT '{}'
+    """,
+    "ALTER TABLE vecstore._seeds ALTER repeats SET STORAGE EXTERNAL",
     # Frees the dropped values.
     "UPDATE vecstore._seeds SET corpus_id = corpus_id",
 ]

@@ -4,10 +4,11 @@
 CREATE OR REPLACE FUNCTION vecstore._stored_seeds(corpus_id integer, digest text)
 RETURNS TABLE (
     stop_words text, phrases text, slot_of_offset smallint[], typical_size float8, noise_dimensions float8,
-    vocabulary text, seeds bytea)
+    vocabulary text, seeds bytea, topic_dim integer, topic_window integer, repeats bytea, names text)
 LANGUAGE sql STABLE SET search_path FROM CURRENT SET enable_sort = off AS $$
     SELECT array_to_string(lists.stop_words, ' '), array_to_string(lists.phrases, chr(10)), slot_of_offset,
-        typical_size, noise_dimensions, coalesce(terms, ''), coalesce(wire, '')
+        typical_size, noise_dimensions, coalesce(terms, ''), coalesce(wire, ''),
+        topic_dim, topic_window, repeats, array_to_string(names, ' ')
     FROM vecstore._corpora AS corpus JOIN vecstore._seeds AS lists ON lists.corpus_id = corpus.id, LATERAL (
         SELECT string_agg(term, ' ') AS terms, string_agg(halfvec_send(seeds), '') AS wire
         FROM (SELECT * FROM vecstore._seed_vectors AS own WHERE own.corpus_id = corpus.id ORDER BY code) AS in_order

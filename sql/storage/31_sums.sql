@@ -1,7 +1,7 @@
 -- The one way to read vectors.
 --
 -- A stored vector has up to three sections: role, topic and word order. The first two are the term's
--- vector as users see it.
+-- vector as users see it. With a topic section, it ends in a sketch of 16 components: see sums/window.py.
 
 CREATE OR REPLACE VIEW vecstore._rows AS
 SELECT part_id, term, common, counted, count, weight, weight_squares, squares,

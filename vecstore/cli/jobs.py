@@ -23,7 +23,7 @@ _settings_options = combined(
     click.option(
         "--seeds", metavar="SEEDS", help="learned (at first), hashed, corpus:NAME or a file of vectors."
     ),
-    click.option("--dim", type=int, metavar="N", help="Dimensions. At first: 128, or 300 with hashed seeds."),
+    click.option("--dim", type=int, metavar="N", help="Dimensions. At first: 160, or 300 with hashed seeds."),
     click.option("--window", type=int, metavar="N", help="Terms of context on each side. At first: 5."),
     click.option(
         "--stop-words",

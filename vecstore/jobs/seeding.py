@@ -67,9 +67,9 @@ class Seeding:
         from vecstore.seeds.make import make_seeds
 
         seeds, tokens = make_seeds(
-            self.settings, self.sample, self._stop_list, self._seed_file, self._dim_was_chosen
+            self.settings, self.sample, self._stop_list, self._seed_file, self._dim_was_chosen, like
         )
-        self.settings = replace(self.settings, dim=seeds.matrix.shape[2])
+        self.settings = replace(self.settings, dim=seeds.dim)
         if like and self.settings.kind == "learned":
             from vecstore.seeds.rotation import rotated_onto
 

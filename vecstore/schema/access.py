@@ -20,7 +20,7 @@ READABLE = {
     "_parts": "id corpus_id kind epoch facet starts sort_key last_key unit documents tokens"
     " weight vector_sum",
     "_saved_periods": "corpus_id name period selection part_id",
-    "_seeds": "corpus_id stop_words phrases slot_of_offset",
+    "_seeds": "corpus_id stop_words phrases slot_of_offset names",
     "_seed_vectors": "corpus_id code term seeds",
     "_vectors": "part_id count weight weight_squares squares common counted term narrow wide residue",
     "_cells": WHOLE_VIEW,
@@ -41,6 +41,7 @@ READABLE = {
 TEXT = {
     "_documents": "text codes own_terms fields",
     "_ingests": "error",
+    "_seeds": "repeats",
     "documents": "text fields",
 }
 

@@ -17,7 +17,7 @@ _HASHED_NARROWING = 0.002
 
 
 def learned_noise_dimensions(
-    matrix: NDArray[np.int8], counts: NDArray[np.int64], slots: NDArray[np.int8]
+    matrix: NDArray[np.int8], slots: NDArray[np.int8], counts: NDArray[np.int64]
 ) -> float:
     frequent = matrix[:_FREQUENT_TERMS]
     return _noise_dimensions(frequent, _shares(counts[: len(frequent)]), slots, _LEARNED_NARROWING)

@@ -5,6 +5,7 @@ an embedding and every context term a feature vector. A linear map, fitted so th
 lands on its embedding, then turns the features into seeds (the "a la carte" method of Khodak et al. 2018).
 
 Contexts are seen through three *views*: the whole window, the term just before and the term just after.
+The whole window's view alone gives the topic seeds.
 """
 
 from dataclasses import dataclass
@@ -29,6 +30,7 @@ from vecstore.seeds.pairs import (
     sum_by_term,
     totals,
 )
+from vecstore.seeds.topic import topic_seeds
 
 MAX_TERMS = 50_000  # Ids and two markers must fit in 16 bits.
 MIN_TERMS = 2_000  # Terms seen once get a seed only to make up this number.
@@ -45,6 +47,8 @@ WHITENING = 0.6
 WHITENING_FLOOR = 0.04  # Directions weaker than this share of the strongest are mostly noise.
 MEAN_MAGNITUDE = 3.0
 
+# Uses have one length in the topic section, so one size serves every corpus: a fifth of a usual term's.
+TYPICAL_TOPIC_SIZE = 64.0
 TYPICAL_MIN_COUNT = 20
 TYPICAL_TERMS = 1_000
 TYPICAL_USES = 200
@@ -59,39 +63,54 @@ class LearnedSeeds:
     slot_of_offset: NDArray[np.int8]
     """The slot of each offset -window..window; -1 for offset 0."""
     typical_size: float
-    """The median squared length of a term's mean use vector, without sampling noise. At least 1."""
+    """The scale of a term's squared mean use in the measured section. At least 1."""
+    topic: NDArray[np.int8]
+    """Topic seeds by term and dimension."""
 
 
 def learn_seeds(
     tokens: NDArray[np.int32],
     offsets: NDArray[np.int64],
     counts: NDArray[np.int64],
-    weights: Floats,
+    variation: Floats,
     dim: int,
+    topic_dim: int,
     window: int,
 ) -> LearnedSeeds:
     """Learn seeds from the documents `tokens[offsets[d]:offsets[d + 1]]`, ids descending by `counts`.
 
-    `weights` say how much each term should count as a context.
+    `variation` is how unevenly each term is used over time. `topic_dim` of the `dim` go to the topic seeds.
     """
     term_count = min(MAX_TERMS, max(int((counts >= 2).sum()), min(MIN_TERMS, int((counts >= 1).sum()))))
     slot_of_offset = np.full(2 * window + 1, DISTANT_SLOT, np.int8)
     slot_of_offset[window - 1 : window + 2] = BEFORE_SLOT, -1, AFTER_SLOT
+    role_dim = dim - topic_dim
     if term_count == 0:
-        return LearnedSeeds(np.zeros((3, 0, dim), np.int8), slot_of_offset, 1.0)
+        return LearnedSeeds(
+            np.zeros((3, 0, role_dim), np.int8), slot_of_offset, 1.0, np.zeros((0, topic_dim), np.int8)
+        )
     text = Text(*index_text(tokens, offsets, term_count))
     # BLAS rounds differently with each number of threads, and its idle ones spin against ours.
     with threadpool_limits(1):
-        matrix = _round_seeds(_real_seeds(text, weights[:term_count], dim, window), dim)
-    return LearnedSeeds(matrix, slot_of_offset, _typical_size(text, matrix, slot_of_offset))
+        # A role section that is cut from a larger fit is better than one fitted at its own size.
+        roles, topics = _real_seeds(
+            text, variation[:term_count], role_dim + topic_dim // 2, topic_dim, window
+        )
+        matrix = _round_seeds([slot[:, :role_dim] for slot in roles], role_dim, MEAN_MAGNITUDE)
+        topic = _round_seeds([topics], topic_dim)[0]
+    size = TYPICAL_TOPIC_SIZE if topic_dim else _typical_size(text, matrix, slot_of_offset)
+    return LearnedSeeds(matrix, slot_of_offset, size, topic)
 
 
-def _real_seeds(text: Text, weights: Floats, dim: int, window: int) -> list[Floats]:
-    """Each slot's seeds before rounding. A small sample yields fewer than `dim` dimensions, or none."""
+def _real_seeds(
+    text: Text, variation: Floats, dim: int, topic_dim: int, window: int
+) -> tuple[list[Floats], Floats]:
+    """Each slot's seeds and the topic seeds, unrounded. A small sample yields fewer dimensions, or none."""
     reach = min(window, MAX_LEARNING_WINDOW)
     uses = np.diff(text.starts)
     views = [count_pairs(text, *sides) for sides in ((reach, reach), (1, 0), (0, 1))]
-    embeddings, features = _factorise(views, dim)
+    embeddings, features, directions = _factorise(views, dim, topic_dim)
+    weights = 1 / (1 + variation**2)
     features = in_threads(lambda block: _centre_with_intercept(block * weights[:, None], uses), features)
     maps = _fit_maps(views, features, embeddings, uses)
     seeds = in_threads(lambda view: features[view] @ maps[view], range(len(views)))
@@ -99,24 +118,28 @@ def _real_seeds(text: Text, weights: Floats, dim: int, window: int) -> list[Floa
         seeds[slot] += seeds[DISTANT_SLOT]
     if window > reach:  # Keep the many distant terms from drowning the two adjacent ones.
         seeds[DISTANT_SLOT] *= ((reach - 1) / (window - 1)) ** 0.5
-    return seeds
+    return seeds, topic_seeds(directions, uses, variation)
 
 
-def _factorise(views: list[Pairs], dim: int) -> tuple[Floats, list[Floats]]:
-    """Anchor embeddings, and each view's context features, from one SVD of all the views' PMI."""
+def _factorise(views: list[Pairs], dim: int, topic_dim: int) -> tuple[Floats, list[Floats], Floats]:
+    """Anchor embeddings, each view's context features and topic directions, from one SVD of all the PMI."""
     weights = (1.0, ADJACENT_WEIGHT, ADJACENT_WEIGHT)
     blocks = [positive_pmi(view, weight) for view, weight in zip(views, weights, strict=True)]
     basis = _dominant_subspace(blocks, dim + EXTRA_RANK)
     projections = [sum_by_term(block, basis) for block in blocks]
     del blocks  # Lowers the peak of memory.
-    variances, axes = _principal_axes(np.sum(in_threads(lambda block: block.T @ block, projections), axis=0))
+    grams = in_threads(lambda block: block.T @ block, projections)
+    variances, axes = _principal_axes(grams[0])
+    directions = _unit_rows(projections[0] @ (axes[:, :topic_dim] / variances[:topic_dim] ** 0.25))
+    variances, axes = _principal_axes(np.sum(grams, axis=0))
     root_singular_values, axes = variances[:dim] ** 0.25, axes[:, :dim]
     embeddings = _unit_rows(basis @ (axes * root_singular_values))
     whole, before, after = in_threads(lambda block: block @ (axes / root_singular_values), projections)
     # A rare term has few adjacent uses, so those views lean on the whole window.
     before += whole
     after += whole
-    return embeddings - embeddings.mean(axis=0), [_unit_rows(block) for block in (whole, before, after)]
+    features = [_unit_rows(block) for block in (whole, before, after)]
+    return embeddings - embeddings.mean(axis=0), features, directions
 
 
 def _dominant_subspace(blocks: list[Pairs], rank: int) -> Floats:
@@ -168,7 +191,8 @@ def _single_use_noise(views: list[Pairs], features: list[Floats], token_count: i
     return noise
 
 
-def _round_seeds(seeds: list[Floats], dim: int) -> NDArray[np.int8]:
+def _round_seeds(seeds: list[Floats], dim: int, magnitude: float | None = None) -> NDArray[np.int8]:
+    """With `magnitude`, they are scaled so that it is the mean size of a component."""
     term_count, rank = seeds[0].shape
     random = np.random.default_rng(0)
     if not any(slot.any() for slot in seeds):  # Nothing co-occurs, so random seeds are as good as any.
@@ -176,11 +200,12 @@ def _round_seeds(seeds: list[Floats], dim: int) -> NDArray[np.int8]:
     # A rotation keeps cosines and spreads the magnitude evenly, so that rounding spares the weak directions.
     rotation = np.linalg.qr(random.standard_normal((dim, rank)))[0].T.astype(np.float32)
     spread = in_threads(lambda slot: slot @ rotation, seeds)
-    scale = MEAN_MAGNITUDE / np.mean([np.abs(slot).mean() for slot in spread])
+    scale = magnitude / np.mean([np.abs(slot).mean() for slot in spread]) if magnitude else 1
     return np.stack([np.rint(slot * scale).clip(-127, 127).astype(np.int8) for slot in spread])
 
 
 def _typical_size(text: Text, matrix: NDArray[np.int8], slot_of_offset: NDArray[np.int8]) -> float:
+    """The median squared length of a term's mean use, without sampling noise."""
     uses = np.diff(text.starts)
     terms = np.flatnonzero(uses >= (TYPICAL_MIN_COUNT if uses.max() >= TYPICAL_MIN_COUNT else 1))
     sizes = []

@@ -1,5 +1,6 @@
 """Makes a corpus's seeds, stop words and phrases from a sample of its text."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -7,12 +8,14 @@ import numpy as np
 from vecstore.read import arrays
 from vecstore.seeds.calibration import hashed_calibration, learned_noise_dimensions
 from vecstore.seeds.hashed import hashed_seeds
+from vecstore.seeds.names import find_names
 from vecstore.seeds.sample import Sample
 from vecstore.seeds.seed_set import SeedSet
-from vecstore.seeds.steadiness import steadiness
+from vecstore.seeds.steadiness import variation
+from vecstore.seeds.topic import TOPIC_WINDOW, topic_dimensions
 from vecstore.settings import Settings
+from vecstore.sums.repeats import WEIGHT_UNIT, find_repeats
 from vecstore.sums.sections import plain_window
-from vecstore.sums.window import WEIGHT_UNIT
 from vecstore.text.phrases import find_phrases, join_phrases
 from vecstore.text.tokenizer import tokenize
 from vecstore.text.tokens import GAP
@@ -22,15 +25,21 @@ _HASHED_VOCABULARY = 20_000
 
 
 def make_seeds(
-    settings: Settings, sample: Sample, stop_list: list[str] | None, seed_file: Path | None, keep_dim: bool
+    settings: Settings,
+    sample: Sample,
+    stop_list: list[str] | None,
+    seed_file: Path | None,
+    keep_dim: bool,
+    like: SeedSet | None = None,
 ) -> tuple[SeedSet, int]:
     """The seeds, and about how many tokens the sample was drawn from.
 
     Seeds from a file have its dimension, unless `keep_dim` holds them to the settings'.
+    Learned seeds have the same sections as those that they are to be `like`.
     """
-    tokens, times = sample.tokens(settings.tokenizer, settings.tokenizer_version)
-    offered_tokens = sample.scaled_up(len(tokens.ids))
-    tokens = tokens.without({GAP})
+    sampled, times = sample.tokens(settings.tokenizer, settings.tokenizer_version)
+    offered_tokens = sample.scaled_up(len(sampled.ids))
+    tokens = sampled.without({GAP})
     phrases = find_phrases(tokens) if settings.phrases else []
     tokens, counts = join_phrases(tokens, phrases).by_frequency()
     if stop_list is not None:
@@ -45,7 +54,7 @@ def make_seeds(
     if stop_words:
         tokens, counts = tokens.without(set(stop_words)).by_frequency()
 
-    slots = plain_window(settings.window)
+    slots, topic = plain_window(settings.window), None
     if settings.kind == "hashed":
         vocabulary = tokens.terms[:_HASHED_VOCABULARY]
         matrix = hashed_seeds(vocabulary, settings.dim)[:, None]
@@ -61,15 +70,30 @@ def make_seeds(
     else:
         from vecstore.seeds.learned import learn_seeds
 
+        topic_dim = like.topic_dim if like else topic_dimensions(settings)
         learned = learn_seeds(
-            tokens.ids, tokens.offsets, counts, steadiness(tokens, times), settings.dim, settings.window
+            tokens.ids,
+            tokens.offsets,
+            counts,
+            variation(tokens, times),
+            settings.dim,
+            topic_dim,
+            settings.window,
         )
+        topic = learned.topic if topic_dim else None
         slots, matrix = learned.slot_of_offset, np.ascontiguousarray(learned.matrix.transpose(1, 0, 2))
         vocabulary, size = tokens.terms[: len(matrix)], learned.typical_size
     if vocabulary and settings.kind == "learned":
-        dimensions = learned_noise_dimensions(matrix, counts, slots)
+        measured = (matrix, slots) if topic is None else (topic[:, None], plain_window(TOPIC_WINDOW))
+        dimensions = learned_noise_dimensions(*measured, counts)
     else:
         size, dimensions = hashed_calibration(counts, matrix.shape[2], slots)
     if settings.kind == "learned":
         size /= WEIGHT_UNIT**2
-    return SeedSet(stop_words, phrases, vocabulary, slots, matrix, size, dimensions), offered_tokens
+    names = find_names(sample, sampled, vocabulary, settings)
+    no_topic = (np.zeros((len(vocabulary), 0), np.int8), 0, np.zeros(0, np.int64))
+    seeds = SeedSet(stop_words, phrases, vocabulary, slots, matrix, size, dimensions, *no_topic, names)
+    if topic is not None:
+        repeats = find_repeats(seeds.windowed(sampled), sample.fraction)
+        seeds = replace(seeds, topic=topic, topic_window=max(TOPIC_WINDOW, settings.window), repeats=repeats)
+    return seeds, offered_tokens

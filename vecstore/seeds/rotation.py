@@ -28,10 +28,24 @@ def rotated_onto(new: SeedSet, old: SeedSet, sample: Sample, settings: Settings)
     tokens, _ = Tokens(tokens.ids[: offsets[-1]], offsets, tokens.terms).by_frequency()
     if not new.vocabulary or not tokens.terms:
         return new
-    rotation = orthogonal_procrustes(_directions(tokens, new, settings), _directions(tokens, old, settings))[
-        0
-    ]
-    return replace(new, matrix=np.rint(new.matrix @ rotation).clip(-127, 127).astype(np.int8))
+    role_dim, (ours, theirs) = (
+        new.dim - new.topic_dim,
+        (_directions(tokens, each, settings) for each in (new, old)),
+    )
+    return replace(
+        new,
+        matrix=_turned(new.matrix, ours[:, :role_dim], theirs[:, :role_dim]),
+        topic=_turned(new.topic, ours[:, role_dim:], theirs[:, role_dim:]) if new.topic_dim else new.topic,
+    )
+
+
+def _turned(
+    seeds: NDArray[np.int8], ours: NDArray[np.float32], theirs: NDArray[np.float32]
+) -> NDArray[np.int8]:
+    turned: NDArray[np.int8] = (
+        np.rint(seeds @ orthogonal_procrustes(ours, theirs)[0]).clip(-127, 127).astype(np.int8)
+    )
+    return turned
 
 
 def _directions(tokens: Tokens, seeds: SeedSet, settings: Settings) -> NDArray[np.float32]:

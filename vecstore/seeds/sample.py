@@ -32,8 +32,7 @@ class Sample:
 
     def add(self, documents: pa.Table) -> None:
         for batch in documents.to_batches():
-            digests, texts = batch["digest"], batch["text"]
-            hashes = np.frombuffer(digests.buffers()[1], np.int64)[2 * digests.offset :: 2][: len(batch)]
+            texts, hashes = batch["text"], _document_hashes(batch)
             keys, sizes = np.column_stack([hashes, _times(batch)]), arrays.sizes(texts)
             self.offered_bytes += int(sizes.sum())
             for row in np.flatnonzero(sizes > _PASSAGE_BYTES).tolist():
@@ -77,6 +76,11 @@ class Sample:
             halves = list(pool.map(partial(tokenize, texts, tokenizer, version), np.array_split(order, 2)))
         return Tokens.joined(halves), self._keys[0][order, 1]
 
+    @property
+    def fraction(self) -> float:
+        """How much of the offered text is held."""
+        return max(self._held_bytes, 1) / max(self.offered_bytes, 1)
+
     def scaled_up(self, tokens: int) -> int:
         """About how many tokens were offered, if the sample has these."""
         return tokens * self.offered_bytes // max(self._held_bytes, 1)
@@ -87,6 +91,13 @@ class Sample:
         self._held_bytes += int(arrays.sizes(texts).sum())
         if self._held_bytes > 5 * self._capacity:
             self.texts()
+
+
+def _document_hashes(batch: pa.RecordBatch) -> NDArray[np.int64]:
+    """Copies differ in their ids, and so are drawn independently: a sample shows which texts are repeated."""
+    digests, ids = batch["digest"], batch["id"].cast(pa.binary()).to_pylist()
+    contents = np.frombuffer(digests.buffers()[1], np.int64)[2 * digests.offset :: 2][: len(batch)]
+    return contents ^ np.fromiter(map(xxhash.xxh3_64_intdigest, ids), np.uint64, len(ids)).view(np.int64)
 
 
 def _times(batch: pa.RecordBatch) -> NDArray[np.int64]:

@@ -13,8 +13,11 @@ from vecstore.text.tokens import Tokens
 _STRETCHES = 12
 
 
-def steadiness(tokens: Tokens, times: NDArray[np.int64]) -> NDArray[np.float32]:
-    """For each term, 1 over one plus its chi-square beyond chance for each use. Each document has a time."""
+def variation(tokens: Tokens, times: NDArray[np.int64]) -> NDArray[np.float32]:
+    """Each term's coefficient of variation over stretches of time, beyond chance. Each document has a time.
+
+    It is 0 for a term with a steady rate, and 1 for one that is used in half of the text only.
+    """
     ordered = np.sort(times)
     edges = np.unique(ordered[np.arange(_STRETCHES) * len(times) // _STRETCHES] if len(times) else ordered)
     stretch_of = np.searchsorted(edges, times, "right") - 1
@@ -23,8 +26,8 @@ def steadiness(tokens: Tokens, times: NDArray[np.int64]) -> NDArray[np.float32]:
     uses = counts.sum(axis=0)
     expected = np.outer(counts.sum(axis=1) / max(uses.sum(), 1), uses)
     excess = ((counts - expected) ** 2 / expected).sum(axis=0) - (len(counts) - 1)
-    weights: NDArray[np.float32] = (1 / (1 + np.maximum(excess, 0) / uses)).astype(np.float32)
-    return weights
+    coefficients: NDArray[np.float32] = np.sqrt(np.maximum(excess, 0) / uses).astype(np.float32)
+    return coefficients
 
 
 @compiled

@@ -30,18 +30,24 @@ def load_seeds(connection: Connection, corpus: StoredCorpus) -> SeedSet:
     rows = query(connection, "SELECT * FROM vecstore._stored_seeds(%s, %s)", [corpus.id, corpus.seed_digest])
     if not rows:
         raise TransientError(f'the seeds of corpus "{corpus.name}" changed meanwhile', "Try again.")
-    [(stop_words, phrases, slots, typical_size, noise_dimensions, vocabulary, wire)] = rows
-    shape = (max(slots) + 1, corpus.settings.dim)
+    [(stop_words, phrases, slots, typical_size, noise_dimensions, vocabulary, wire, *rest)] = rows
+    topic_dim, topic_window, repeats, names = rest
+    shape = (max(slots) + 1, corpus.settings.dim - topic_dim)
+    role_width = shape[0] * shape[1]
     # Each halfvec starts with two header words.
-    halves = np.frombuffer(wire, np.uint16).reshape(-1, 2 + shape[0] * shape[1])[:, 2:]
+    halves = np.frombuffer(wire, np.uint16).reshape(-1, 2 + role_width + topic_dim)[:, 2:]
     seeds = SeedSet(
         _listed(stop_words, " "),
         _listed(phrases, "\n"),
         _listed(vocabulary, " "),
         np.array(slots, np.int8),
-        _SEED_OF_HALF[halves].reshape(-1, *shape),
+        _SEED_OF_HALF[halves[:, :role_width]].reshape(-1, *shape),
         typical_size,
         noise_dimensions,
+        _SEED_OF_HALF[halves[:, role_width:]],
+        topic_window,
+        np.frombuffer(repeats, "<i8").astype(np.int64),
+        _listed(names, " "),
     )
     _remember(corpus.seed_digest, seeds)
     return seeds
@@ -55,9 +61,17 @@ def store_seeds(
     # No term holds white space.
     query(
         connection,
-        "INSERT INTO vecstore._seeds (corpus_id, stop_words, phrases, slot_of_offset)"
-        " VALUES (%s, string_to_array(%s, ' '), string_to_array(%s, chr(10)), %s)",
-        [corpus.id, " ".join(seeds.stop_words), "\n".join(seeds.phrases), seeds.slot_of_offset.tolist()],
+        "INSERT INTO vecstore._seeds (corpus_id, stop_words, phrases, slot_of_offset, repeats, names)"
+        " VALUES (%s, string_to_array(%s, ' '), string_to_array(%s, chr(10)), %s, %s,"
+        " string_to_array(%s, ' '))",
+        [
+            corpus.id,
+            " ".join(seeds.stop_words),
+            "\n".join(seeds.phrases),
+            seeds.slot_of_offset.tolist(),
+            seeds.repeats.astype("<i8").tobytes(),
+            " ".join(seeds.names),
+        ],
     )
     terms, places = strings(arrays.from_strings(seeds.vocabulary)), np.arange(len(seeds.vocabulary))
     chunks = (
@@ -65,7 +79,9 @@ def store_seeds(
             fixed(np.full(len(chunk), corpus.id), ">i4"),
             fixed(vocabulary_codes(chunk), ">i4"),
             terms.take(chunk),
-            narrow_vectors(seeds.matrix[chunk].reshape(len(chunk), -1).astype(np.int32))[0],
+            narrow_vectors(
+                np.hstack([*seeds.matrix[chunk].swapaxes(0, 1), seeds.topic[chunk]], dtype=np.int32)
+            )[0],
         ]
         for chunk in (places[first : first + _CHUNK_ROWS] for first in places[::_CHUNK_ROWS])
     )
@@ -73,8 +89,17 @@ def store_seeds(
     query(
         connection,
         "UPDATE vecstore._corpora"
-        " SET (seed_digest, learned_tokens, typical_size, noise_dimensions) = (%s, %s, %s, %s) WHERE id = %s",
-        [seeds.digest, learned_tokens, seeds.typical_size, seeds.noise_dimensions, corpus.id],
+        " SET (seed_digest, learned_tokens, typical_size, noise_dimensions, topic_dim, topic_window)"
+        " = (%s, %s, %s, %s, %s, %s) WHERE id = %s",
+        [
+            seeds.digest,
+            learned_tokens,
+            seeds.typical_size,
+            seeds.noise_dimensions,
+            seeds.topic_dim,
+            seeds.topic_window,
+            corpus.id,
+        ],
     )
     _remember(seeds.digest, seeds)
     return replace(corpus, seed_digest=seeds.digest, learned_tokens=learned_tokens)

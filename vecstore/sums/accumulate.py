@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from vecstore.compiled import compiled
 from vecstore.simd import LANES
+from vecstore.sums.repeats import hash_shingles, shares_of
 from vecstore.sums.sections import Section, pack
-from vecstore.sums.window import WEIGHT, Integers, cut_into_pieces, sum_cells
+from vecstore.sums.window import SKETCH_WIDTH, WEIGHT, Integers, cut_into_pieces, sum_cells
 from vecstore.text.tokens import GAP, Tokens
 
 # Rows come in chunks of whole cells, of about this many components.
@@ -51,13 +52,18 @@ def accumulate(
     cell_pieces = np.searchsorted(pieces[:, 0], cell_starts)
     packed = pack(sections)
     width = sum(section.width for section in sections)
+    shingles, shares = np.empty(0, np.uint32), np.empty(0, np.int16)
+    for section in sections:
+        if section.repeats is not None:
+            shingles = hash_shingles(tokens)
+            shares, width = shares_of(shingles, section.repeats), width + SKETCH_WIDTH
     largest_use = (2 * packed.reach + 1) * 128
     integer: Any = np.int32 if int(tokens.counts().max(initial=0)) * largest_use < 2**31 else np.int64
     for chunk in _chunks(row_cell, width):
         cell, term = row_cell[chunk], row_term[chunk]
         # The last lanes of a section hold zeros, and may reach past the row.
         sums, flat = np.zeros((len(term), 4), np.int64), np.zeros(len(term) * width + LANES, integer)
-        sum_cells(tokens.ids, pieces, cell_pieces, packed, cell, term, sums, flat)
+        sum_cells(tokens.ids, shingles, shares, pieces, cell_pieces, packed, cell, term, sums, flat)
         yield Rows(cell, term, sums, flat[:-LANES].reshape(-1, width))
 
 

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vecstore.simd import whole_lanes
+from vecstore.sums.repeats import Repeats
 
 NO_SLOT = -1
-FIRST_CHANGE, END_CHANGE, WIDTH, DAMPED, MEASURED = range(5)
+FIRST_CHANGE, END_CHANGE, WIDTH, DAMPED, MEASURED, TOPICAL = range(6)
 
 
 @dataclass(frozen=True)
@@ -20,12 +21,14 @@ class Section:
     That seed is `seeds[term, slot_of_offset[offset + window]]`, unless the slot is NO_SLOT.
     With `damped`, a term's sum within one document is divided by the square root of its uses there.
     Change is `measured` on one section, whose squared length is summed by document.
+    That is the topic section, if there is one. It alone has `repeats`, and its uses all have one length.
     """
 
     seeds: NDArray[np.int8]
     slot_of_offset: NDArray[np.int8]
     damped: bool
     measured: bool = False
+    repeats: Repeats | None = None
 
     @property
     def width(self) -> int:
@@ -61,7 +64,7 @@ class Packed(NamedTuple):
     seeds: NDArray[np.int8]
     # A row for each change: its offset, the column at which its seed starts, and its sign.
     changes: NDArray[np.int64]
-    # A row for each section: FIRST_CHANGE, END_CHANGE, WIDTH, DAMPED and MEASURED.
+    # A row for each section: FIRST_CHANGE, END_CHANGE, WIDTH, DAMPED, MEASURED and TOPICAL.
     layout: NDArray[np.int64]
     lanes: int
     reach: int
@@ -75,7 +78,8 @@ def pack(sections: Sequence[Section]) -> Packed:
     for section in sections:
         lanes, first = whole_lanes(section.width), len(changes)
         changes += [(offset, column + slot * lanes, sign) for offset, slot, sign in section.changes()]
-        layout.append((first, len(changes), section.width, section.damped, section.measured))
+        topical = section.repeats is not None
+        layout.append((first, len(changes), section.width, section.damped, section.measured, topical))
         for slot in range(section.seeds.shape[1]):
             seeds[:, column : column + section.width] = section.seeds[:, slot]
             column += lanes

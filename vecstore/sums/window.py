@@ -1,6 +1,10 @@
 """The compiled loops that slide a window over the text and add what it holds to the rows.
 
 The window's sum at one token follows from its sum at the last by a few seeds, however wide it is.
+
+With a topic section, a row ends in a sketch: each document adds its weight, with signs taken from the hash
+of the term's first shingle there. The signs of different shingles cancel as a random walk does and those
+of copies do not, so the sketch's length tells how many independent uses there are (Alon et al. 1996).
 """
 
 from typing import Any
@@ -10,13 +14,18 @@ from numpy.typing import NDArray
 
 from vecstore.compiled import compiled
 from vecstore.simd import LANES, lane_sum, load, prefetch, rint, store
-from vecstore.sums.sections import DAMPED, END_CHANGE, FIRST_CHANGE, MEASURED, WIDTH, Packed
+from vecstore.sums.repeats import WEIGHT_UNIT
+from vecstore.sums.sections import DAMPED, END_CHANGE, FIRST_CHANGE, MEASURED, TOPICAL, WIDTH, Packed
 
 Integers = NDArray[np.signedinteger[Any]]
 
-# Damped weights are square roots, kept in fixed point.
-WEIGHT_UNIT = 256
+# The length of one use's topic vector. A use with hardly any context, whose sum is not well over the
+# root of _FAINT_SQUARE, stays shorter.
+USE_LENGTH, _FAINT_SQUARE = 64, 2000
+# The sketch counts weights in steps of _SKETCH_STEP. `_copy_factor` in sql/ reads it.
+SKETCH_WIDTH, _SKETCH_STEP = 16, 16
 COUNT, WEIGHT, WEIGHT_SQUARES, SQUARES = range(4)
+_ROW, _USES, _SHARES, _SHINGLE = range(4)
 # No real text comes near this cap on one document's squared sum, which keeps totals inside bigint.
 _LARGEST_SQUARE = 2.0**53
 # The vectors of this many uses stay in the processor's cache.
@@ -57,6 +66,8 @@ def _subdivided(bounds: NDArray[np.int64], length: int) -> NDArray[np.int64]:
 @compiled
 def sum_cells(
     ids: NDArray[np.int32],
+    shingles: NDArray[np.uint32],
+    shares: NDArray[np.int16],
     pieces: NDArray[np.int64],
     cell_pieces: NDArray[np.int64],
     packed: Packed,
@@ -65,12 +76,15 @@ def sum_cells(
     sums: NDArray[np.int64],
     vectors: Integers,
 ) -> None:
-    """Fills in `sums` and `vectors`. A document's own sums are `held` first, to be damped and squared."""
+    """Fills in `sums` and `vectors`. A document's own sums are `held` first, to be damped and squared.
+
+    `shingles` and `shares` have an element for each token, or none where there is no topic section.
+    """
     rows, (seeds, changes, layout, lanes, reach) = len(row_term), packed
     windows = np.zeros((_PIECE_TOKENS + 2 * reach + 1, lanes), np.int16)
     sources = np.empty((len(changes), 2), np.int64)
     row_of_term, place_of_row = np.full(len(seeds), -1, np.int32), np.full(rows, -1, np.int32)
-    held, held_rows, uses = np.empty((rows, lanes), vectors.dtype), np.empty(rows, np.int32), np.empty(rows)
+    held, tallies = np.empty((rows, lanes), vectors.dtype), np.empty((rows, 4), np.int64)
     end_row = terms = 0
     while end_row < rows:
         first_row, cell = end_row, row_cell[end_row]
@@ -81,25 +95,31 @@ def sum_cells(
             start, end, low = pieces[piece, 0], pieces[piece, 1], pieces[piece, 2]
             low = max(low, start - reach)
             _slide(ids, low, end, pieces[piece, 3], packed, sources, windows)
+            if len(shares):
+                _normalise(windows, start - low + reach + 1, shares[start:end], layout)
             for position in range(start, end):
                 # A gap has no row, and nor have the terms of a cell's other chunks.
                 row = row_of_term[np.uint64(ids[np.uint64(position)])]
                 if row < first_row:
                     continue
                 source, place = (position - low + reach + 1) * lanes, np.int64(place_of_row[np.uint64(row)])
+                share = shares[position] if len(shares) else WEIGHT_UNIT
                 if place < 0:
-                    place_of_row[row], held_rows[terms], uses[terms] = terms, row, 1
+                    place_of_row[row], tallies[terms, _ROW] = terms, row
+                    tallies[terms, _USES], tallies[terms, _SHARES] = 1, share
+                    tallies[terms, _SHINGLE] = shingles[position] if len(shingles) else 0
                     for axis in range(0, lanes, LANES):
                         store(held, terms * lanes + axis, load(windows, source + axis))
                     terms += 1
                 else:
-                    uses[np.uint64(place)] += 1
+                    tallies[np.uint64(place), _USES] += 1
+                    tallies[np.uint64(place), _SHARES] += share
                     for axis in range(0, lanes, LANES):
                         at = place * lanes + axis
                         store(held, at, load(held, at) + load(windows, source + axis))
             if pieces[piece, 4]:
-                _add_document(held, held_rows, uses, terms, layout, sums, vectors)
-                for held_row in held_rows[:terms]:
+                _add_document(held, tallies, terms, layout, sums, vectors)
+                for held_row in tallies[:terms, _ROW]:
                     place_of_row[held_row] = -1
                 terms = 0
 
@@ -138,10 +158,32 @@ def _slide(
 
 
 @compiled
+def _normalise(
+    windows: NDArray[np.int16], first: int, shares: NDArray[np.int16], layout: NDArray[np.int64]
+) -> None:
+    """Brings the topic section of the windows from `first` on to USE_LENGTH, times each one's share."""
+    lanes, column, section = windows.shape[1], 0, 0
+    while not layout[section, TOPICAL]:
+        column += layout[section, WIDTH] + -layout[section, WIDTH] % LANES
+        section += 1
+    # Three short loops, since each step of one long one would wait for the last.
+    factors, start, width = np.zeros(len(shares), np.float32), first * lanes + column, layout[section, WIDTH]
+    for axis in range(start, start + width, LANES):
+        for use in range(len(shares)):
+            components = np.float32(1) * load(windows, axis + use * lanes)
+            factors[use] += lane_sum(components * components)
+    for use in range(len(shares)):
+        length = np.sqrt(factors[use] + np.float32(_FAINT_SQUARE))
+        factors[use] = np.float32(shares[use] * USE_LENGTH / WEIGHT_UNIT) / length
+    for axis in range(start, start + width, LANES):
+        for use in range(len(shares)):
+            store(windows, axis + use * lanes, rint(factors[use] * load(windows, axis + use * lanes)))
+
+
+@compiled
 def _add_document(
     held: Integers,
-    held_rows: NDArray[np.int32],
-    uses: NDArray[np.float64],
+    tallies: NDArray[np.int64],
     terms: int,
     layout: NDArray[np.int64],
     sums: NDArray[np.int64],
@@ -149,15 +191,17 @@ def _add_document(
 ) -> None:
     width, source = (len(vectors) - LANES) // len(sums), 0
     for place in range(terms):
-        coming = held_rows[min(place + 4, terms - 1)]
+        coming = tallies[min(place + 4, terms - 1), _ROW]
         prefetch(sums, 4 * coming)
         for axis in range(0, width, _CACHE_LINE // 4):
             prefetch(vectors, coming * width + axis)
-        row, root = held_rows[place], np.sqrt(uses[place])
+        row, uses = tallies[place, _ROW], tallies[place, _USES]
         target = row * width
         for section in range(len(layout)):
             damped, measured = layout[section, DAMPED], layout[section, MEASURED]
-            factor, square = 1 / root if damped else 1.0, 0.0
+            shares = tallies[place, _SHARES] if layout[section, TOPICAL] else uses * WEIGHT_UNIT
+            factor = 1 / np.sqrt(shares / WEIGHT_UNIT) if damped and shares > WEIGHT_UNIT else 1.0
+            square = 0.0
             for axis in range(target, target + layout[section, WIDTH], LANES):
                 scaled = rint(factor * load(held, source))
                 store(vectors, axis, load(vectors, axis) + scaled)
@@ -165,9 +209,17 @@ def _add_document(
                     square += lane_sum(scaled * scaled)
                 source += LANES
             target += layout[section, WIDTH]
-            if measured:
-                weight = np.int64(np.rint(root * WEIGHT_UNIT) if damped else uses[place])
-                sums[row, COUNT] += np.int64(uses[place])
-                sums[row, WEIGHT] += weight
-                sums[row, WEIGHT_SQUARES] += weight * weight
-                sums[row, SQUARES] += np.int64(min(square, _LARGEST_SQUARE))
+            if not measured:
+                continue
+            weight = np.int64(np.rint(shares * factor)) if damped else uses
+            # The squares of all the copies of a use add up to that use's own.
+            copies = WEIGHT_UNIT / weight if damped and 0 < weight < WEIGHT_UNIT else 1.0
+            sums[row, COUNT] += uses
+            sums[row, WEIGHT] += weight
+            sums[row, WEIGHT_SQUARES] += weight * (max(weight, WEIGHT_UNIT) if damped else weight)
+            sums[row, SQUARES] += np.int64(min(square * copies, _LARGEST_SQUARE))
+            if layout[section, TOPICAL]:
+                step, signs = (weight + _SKETCH_STEP // 2) // _SKETCH_STEP, tallies[place, _SHINGLE]
+                sketch = np.uint64((row + 1) * width - SKETCH_WIDTH)
+                for bit in range(SKETCH_WIDTH):
+                    vectors[sketch + np.uint64(bit)] += step if signs >> bit & 1 else -step
