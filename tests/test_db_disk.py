@@ -1,4 +1,4 @@
-"""Disks that really fill up. Each is a small file system in memory, which only root can mount."""
+"""Full disks. `disk` is a small file system in memory, which only root can mount."""
 
 import os
 import shutil
@@ -6,10 +6,10 @@ import subprocess
 import tempfile
 
 import pytest
+from command_line import documents
 
 import vecstore
 from vecstore import DiskError, VecstoreError
-from vecstore.db.disk import require_room, spool_file
 from vecstore.embedded import settings
 from vecstore.embedded.home import Home
 from vecstore.embedded.server import Server
@@ -37,33 +37,37 @@ def fill(disk, leaving=0):
         os.posix_fallocate(file.fileno(), file.tell(), shutil.disk_usage(disk).free - leaving)
 
 
-def test_reads_go_on_after_a_full_disk_has_crashed_the_server(disk, home):
+def test_jobs_stop_before_the_disk_is_full_and_reads_go_on_even_after(disk, home):
     with vecstore.connect() as store:
         assert store.sql("SHOW max_wal_size") == [("128MB",)]
         assert store.sql("SHOW dynamic_shared_memory_type") == [("sysv",)]
-        store.sql("CREATE TABLE kept AS SELECT 1 AS one")
+        news = store.corpus("news")
+        news.ingest(documents(8), seeds="hashed", dim=8, stop_words="none")
         fill(disk, leaving=100 * 2**20)
-        with store.database.connection() as connection, pytest.raises(DiskError, match=str(home.data)):
-            require_room(connection)
+        for job in (lambda: news.ingest(documents(16)), news.rebuild):
+            with pytest.raises(DiskError, match=f"{home.data} is nearly full"):
+                job()
+        assert news.retract(["d0"]).retracted == 1
+        neighbours = news.most_similar("storm")
+
         fill(disk)
         with pytest.raises(VecstoreError):
             store.sql("SELECT pg_logical_emit_message(true, 'log', repeat('x', 80000000))")
         assert "PANIC" in home.log.read_text()
-        assert store.sql("TABLE kept") == [(1,)]
+        assert neighbours and news.most_similar("storm") == neighbours
 
         # This time there is no ballast left to drop.
         Server(home).stop(checkpoint=False)
         fill(disk)
         with pytest.raises(DiskError, match=str(home.data)):
-            store.sql("TABLE kept")
+            news.most_similar("storm")
         (disk / "filler").unlink()
-        assert store.sql("TABLE kept") == [(1,)]
+        assert neighbours and news.most_similar("storm") == neighbours
 
 
-def test_a_spool_leaves_room_and_names_its_folder(disk, monkeypatch):
+def test_a_job_leaves_room_in_the_temporary_folder_and_names_it(disk, vecstore_store, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(disk))
+    query = "SELECT n AS id, '1990' AS date, repeat('storm ', 100000) AS text FROM generate_series(1, 40) n"
     fill(disk, leaving=110 * 2**20)
-    with spool_file() as spool:
-        spool.write(bytes(2**20))
-        with pytest.raises(DiskError, match=f"{disk} is nearly full.*\n.*TMPDIR"):
-            spool.write(bytes(20 * 2**20))
+    with pytest.raises(DiskError, match=f"{disk} is nearly full.*\n.*TMPDIR"):
+        vecstore_store.corpus("news").ingest(query=query)

@@ -15,6 +15,7 @@ from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from command_line import QUICK, CommandLine, json_lines
+from test_released_stores import restore_format_1
 
 from vecstore.db import version as schema
 from vecstore.embedded.default import open_connection
@@ -304,6 +305,20 @@ def test_an_upgrade_does_not_start_without_room_on_the_disk(first, ship, monkeyp
     monkeypatch.setattr("vecstore.db.disk.RESERVE_BYTES", 2**60)
     with pytest.raises(DiskError, match="nearly full"):
         upgrade(first)
+
+
+def test_a_released_store_is_unchanged_if_the_last_stage_fails(vecstore_server):
+    admin = vecstore_server.admin_url(restore_format_1(vecstore_server))
+    execute(
+        admin,
+        """CREATE FUNCTION public.fail() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END';
+        CREATE TRIGGER fail BEFORE UPDATE ON vecstore._documents FOR EACH ROW
+            WHEN (to_jsonb(NEW) ->> 'codes' IS NOT NULL) EXECUTE FUNCTION public.fail()""",
+    )
+    before = dump(admin, "vecstore|reports")
+    said = CommandLine(admin).error("db", "upgrade").splitlines()
+    assert "making token arrays" in said[-2] and said[-1] == "Error: disk_full"
+    assert dump(admin, "vecstore|reports") == before
 
 
 def test_moving_pgvector_asks_for_an_upgrade_which_mends_it(url, admin_url):

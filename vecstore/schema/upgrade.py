@@ -58,6 +58,8 @@ def upgrade(target: str | Engine | Connection) -> None:
             raise
         # The driver's own message would quote all of sql/.
         raise _explain(error.orig) from None
+    except psycopg.Error as error:
+        raise _explain(error) from None
 
 
 def upgrade_script() -> str:
