@@ -101,7 +101,7 @@ def test_spellings_of_one_date(spellings, moment, precision):
 
 @pytest.mark.parametrize(
     "text",
-    ["90", "5/4/90", "1990-02-30", "1990-13", "1990 Feb 30", "33000", "May 5", "1990-05-01 10:00 CET", True],
+    ["90", "5/4/90", "1990-02-30", "1990-13", "1990 Feb 30", "May 5", "1990-05-01 10:00 CET", True],
 )
 def test_no_date_is_guessed(text):
     with pytest.raises(InputError, match=r"(?s)line 2: cannot read the date.*--date-format"):
@@ -113,6 +113,7 @@ def test_no_date_is_guessed(text):
     [
         *[(text, "before the year 1.*--epoch label") for text in ["-0160", "44 BC", "c. 300 B.C.E.", "0000"]],
         ("1848-1852", "span of years.*--epoch label"),
+        ("33000", "spreadsheet's count of days"),
         ("1990053114", "%s for Unix seconds.*%Y%m%d%H"),
         ("-315619200", "%s for Unix seconds"),
     ],

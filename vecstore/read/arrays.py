@@ -62,5 +62,4 @@ def sizes(strings: pa.Array) -> NDArray[np.int64]:
 def holds_byte(strings: pa.Array, byte: bytes) -> bool:
     bounds = offsets(strings)
     data = np.frombuffer(strings.buffers()[2] or b"", np.uint8)[bounds[0] : bounds[-1]]
-    # In pieces that stay in the processor's cache.
-    return any(byte in data[start : start + 65_536].tobytes() for start in range(0, len(data), 65_536))
+    return bool((data == ord(byte)).any() if ord(byte) else not data.all())

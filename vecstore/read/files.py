@@ -67,9 +67,10 @@ def find_files(paths: Paths, options: ReadOptions) -> list[File]:
         if pattern == "-":
             files[pattern] = File(None, STANDARD_INPUT, chosen_format(options))
             continue
-        for path, root in _expand(os.path.expanduser(pattern), options):
-            above = list(filter(None, os.path.abspath(root).split(os.sep)[1:]))
-            kept = dated_folders(above) or (several_folders and os.path.isdir(pattern))
+        root, matches = _expand(os.path.expanduser(pattern), options)
+        above = Path(os.path.abspath(root)).parts[1:]
+        kept = dated_folders(above) or (several_folders and os.path.isdir(pattern))
+        for path in matches:
             folders = (*above[len(above) - kept :], *path.parts[len(root.parts) : -1])
             name = str(path).encode(errors="backslashreplace").decode()
             file = File(path.absolute(), name, _format(path, options), folders)
@@ -172,13 +173,13 @@ def _suffix(name: str) -> str:
     return os.path.splitext(_uncompressed(name))[1].lower()[1:]
 
 
-def _expand(pattern: str, options: ReadOptions) -> list[tuple[Path, Path]]:
-    """Each file, with the folder that it counts as relative to."""
+def _expand(pattern: str, options: ReadOptions) -> tuple[Path, list[Path]]:
+    """The folder that the files count as relative to, and the files."""
     path = Path(pattern)
     if os.path.isdir(pattern):
         root, matches = path, [path]
     elif os.path.exists(pattern):
-        return [(path, path.parent)]
+        return path.parent, [path]
     elif glob.has_magic(pattern):
         root = Path(*takewhile(lambda name: not glob.has_magic(name), path.parts))
         matches = sorted(map(Path, glob.glob(pattern, recursive=True)))
@@ -193,7 +194,7 @@ def _expand(pattern: str, options: ReadOptions) -> list[tuple[Path, Path]]:
             "A folder is searched for .txt, .csv, .tsv, .jsonl, .json, .parquet and .xlsx files. "
             "For other suffixes, pass --input-format.",
         )
-    return [(file, root) for file in found]
+    return root, found
 
 
 def _walk(folder: Path, options: ReadOptions) -> Iterator[Path]:

@@ -15,7 +15,9 @@ def digests(when: pa.Array, facet: pa.Array, text: pa.Array, fields: pa.Array | 
     NUL joins them, as none can hold one. A made-up id comes from the digest without fields.
     """
     if pa.types.is_timestamp(when.type):
-        when = when.cast(pa.int64())
+        # Many documents share a date, so each date is written out once.
+        dates = when.dictionary_encode()
+        when = dates.dictionary.cast(pa.int64()).cast(pa.large_string()).take(dates.indices)
     joined = _join([when, facet, text], "\0")
     if fields is not None:
         has_none = pc.equal(fields, arrays.from_strings(["{}"])[0])

@@ -79,6 +79,8 @@ def why_unreadable(text: str, date_format: str | None) -> tuple[str, str | None]
         )
     if re.fullmatch(r"-?\d{9,}(\.\d+)?", text):
         hint = "Pass --date-format %s for Unix seconds, %Q for milliseconds, or a format such as %Y%m%d%H."
+    elif re.fullmatch(r"[1-6]\d{4}(\.\d+)?", text):
+        hint = "It may be a spreadsheet's count of days. Format that column as dates, and save it again."
     else:
         hint = "Write 1990-05-31, or pass a --date-format such as '%d/%m/%y'. For names, use --epoch label."
     return f"cannot read the date {text!r}", hint

@@ -124,7 +124,7 @@ def column_values(column: pa.Array, role: str) -> Any:
         column.validate(full=True)
     except pa.ArrowInvalid:
         return column.cast(pa.large_binary()).to_pylist()
-    return column.fill_null(arrays.from_strings([""])[0])
+    return column.fill_null(arrays.from_strings([""])[0]) if column.null_count else column
 
 
 def _plain(kind: pa.DataType) -> pa.DataType:

@@ -44,6 +44,8 @@ def read_lines(blocks: Iterable[Block], file: File, options: ReadOptions, epoch:
 
 def read_text_files(files: Iterable[File], options: ReadOptions, epoch: str) -> Iterator[Records]:
     """Many files at a time, since most are small."""
+    files = list(files)
+    _require_no_columns(files[0], options)
     roles = {"date", *path_roles(options), *([] if options.no_id else ["id"])}
     for chunk in in_chunks((_document(file, options, epoch) for file in files), _size):
         documents = [each for each in chunk if isinstance(each, _Document)]
@@ -59,7 +61,6 @@ def _size(document: _Document | BadRecord) -> int:
 
 
 def _document(file: File, options: ReadOptions, epoch: str) -> _Document | BadRecord:
-    _require_no_columns(file, options)
     try:
         values = path_values(file, options)
     except UnmatchedPath as error:
