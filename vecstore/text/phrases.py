@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from vecstore.text.tokens import Tokens
+from vecstore.text.tokens import GAP, Tokens
 
 # word2phrase's defaults.
 _MIN_COUNT = 5
@@ -20,9 +20,8 @@ def find_phrases(tokens: Tokens) -> list[str]:
     first, second = np.divmod(pairs[frequent], len(tokens.terms))
     scores = (together[frequent] - _MIN_COUNT) / (counts[first] * counts[second]) * len(tokens.ids)
     chosen = scores > _THRESHOLD
-    return sorted(
-        f"{tokens.terms[a]} {tokens.terms[b]}" for a, b in zip(first[chosen], second[chosen], strict=True)
-    )
+    found = ((tokens.terms[a], tokens.terms[b]) for a, b in zip(first[chosen], second[chosen], strict=True))
+    return sorted(" ".join(pair) for pair in found if GAP not in pair)
 
 
 def join_phrases(tokens: Tokens, phrases: Sequence[str]) -> Tokens:

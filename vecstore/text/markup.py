@@ -1,0 +1,54 @@
+"""Decodes HTML's entities and drops its tags."""
+
+import html
+
+import numpy as np
+import pyarrow as pa
+import regex
+from numpy.typing import NDArray
+
+from vecstore.compiled import compiled
+from vecstore.read import arrays
+from vecstore.text.pieces import bytes_of
+
+# Feeds and dumps often escape twice. Without its semicolon, "&not" may be part of "this&nothing".
+_ENTITY = regex.compile(r"&(?:amp;)*(#?[0-9A-Za-z]{1,32};)")
+# None runs past the start of another, so that many unclosed ones cost no more than one.
+_HIDDEN = regex.compile(r"(?is)<!--(?:(?!<!--).)*?-->|<(script|style)\b(?:(?!<\1).)*?</\1>")
+# These may stand inside a word.
+_INLINE_TAG = regex.compile(r"(?i)</?(?:b|i|u|em|strong|sub|wbr)/?>")
+# Words after the name must look like attributes, so that "a<b and c>d" stays.
+_TAG = regex.compile(
+    r"""(?i)<(?:!doctype[^<>]*+|!\[cdata\[|[/?]?[a-z][a-z0-9:_-]*+"""
+    r"""(?:\s++(?:[a-z:-]++=|[^<>=]*+=\s*+["'])[^<>]*+|\s*+/?))(?:>|(?<=\[))"""
+)
+
+
+def without_markup(text: str) -> str:
+    text = _ENTITY.sub(lambda entity: html.unescape("&" + entity[1]), text)
+    return _TAG.sub(" ", _INLINE_TAG.sub("", _HIDDEN.sub(" ", text)))
+
+
+def plain_texts(texts: pa.Array, rows: NDArray[np.int64]) -> tuple[pa.Array, NDArray[np.int64]]:
+    """An array and its rows, which hold the texts at `rows` without their markup."""
+    bounds = arrays.offsets(texts)
+    marked = np.flatnonzero(_may_hold_markup(bytes_of(texts), bounds[rows], bounds[rows + 1]))
+    if not len(marked):
+        return texts, rows
+    plain = list(map(without_markup, arrays.take(texts, rows[marked]).to_pylist()))
+    rows = rows.copy()
+    rows[marked] = len(texts) + np.arange(len(marked))
+    return pa.concat_arrays([texts, arrays.from_strings(plain)]), rows
+
+
+@compiled
+def _may_hold_markup(
+    data: NDArray[np.uint8], starts: NDArray[np.int64], ends: NDArray[np.int64]
+) -> NDArray[np.bool_]:
+    found = np.empty(len(starts), np.bool_)
+    for document in range(len(starts)):
+        text, any_found = data[starts[document] : ends[document]], False
+        for at in range(len(text)):
+            any_found |= (text[at] == ord("<")) | (text[at] == ord("&"))
+        found[document] = any_found
+    return found
