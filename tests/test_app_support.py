@@ -39,8 +39,10 @@ CALLS = {
     "corpus_name": (),
     "save_period": ("early", "2001..2002"),
     "drop_period": ("early",),
+    "save_group": ("none", [""]),
+    "drop_group": ("none",),
 }
-ANALYSES = {name: arguments for name, arguments in CALLS.items() if not name.endswith("_period")}
+ANALYSES = {name: arguments for name, arguments in CALLS.items() if not name.startswith(("save_", "drop_"))}
 
 
 class Host(DeclarativeBase):
@@ -102,7 +104,9 @@ def async_engine_of(url, driver="psycopg", **options):
 
 
 def answers(corpus, calls=ANALYSES):
-    return {name: plain(getattr(corpus, name)(*arguments)) for name, arguments in calls.items()}
+    found = {name: plain(getattr(corpus, name)(*arguments)) for name, arguments in calls.items()}
+    # A space is in no order.
+    return {name: sorted(rows) if name == "space" else rows for name, rows in found.items()}
 
 
 def plain(value):

@@ -66,10 +66,10 @@ def test_an_empty_result_is_a_message(news, analysis):
 
 def test_a_timeline_has_the_figures_of_sql_and_breaks_at_gaps(news):
     frequency = records(charts.timeline(news, "comet"), "run")[0]
-    expected = {row.period: row.per_million for row in news.timeline("comet") if row.count}
+    expected = {row.period: row.per_million for row in news.timeline("comet")}
     assert {row["period"]: row["value"] for row in frequency} == expected
-    # The word is absent in 2001, and 2004 has no documents.
-    assert [row["run"] for row in frequency] == [0, 1, 1, 2, 2]
+    # The word is absent in 2001, which is a zero, and 2004 has no documents, which is a gap.
+    assert [row["run"] for row in frequency] == [0, 0, 0, 0, 1, 1]
 
 
 def test_only_a_significant_change_point_is_marked(news):

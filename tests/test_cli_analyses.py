@@ -80,7 +80,16 @@ def test_a_command_gives_what_its_function_gives(cli, line, name, args, kwargs):
 
 
 def test_every_function_is_tried():
-    assert {name for _, name, *_ in TWINS} | {"save_period", "drop_period"} == FUNCTIONS.keys()
+    assert {name for _, name, *_ in TWINS} == {
+        name for name in FUNCTIONS if name[:5] not in ("save_", "drop_")
+    }
+
+
+def test_groups(cli):
+    cli("save-group", "both", "a,b")
+    assert cli.rows("get-vector", "cloud", "--period", "all@both") == cli.rows("get-vector", "cloud")
+    cli("drop-group", "both")
+    assert "unknown facet" in cli.error("get-vector", "cloud", "--period", "all@both")
 
 
 def test_saved_periods(cli):

@@ -1,7 +1,11 @@
+from contextlib import suppress
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import vecstore
-from vecstore import ArgumentError, CorpusError, PeriodError
+from vecstore import ArgumentError, CorpusError, InputError, PeriodError
 
 DATES = {
     "year": ["1989", "1990", "1991", "1995", "1999", "2000", "2006", "2010"],
@@ -157,3 +161,72 @@ def test_a_saved_period_stays_current(url):
         corpus.drop_period("recent")
         assert store.sql("SELECT name, period FROM vecstore.saved_periods") == [("recent x", "1991..@x")]
         assert corpus.verify() == []
+
+
+def sided(numbers, **more):
+    return [{"id": n, "date": 1990 + n, "facet": "xyz"[n % 3], "text": f"d{n} word", **more} for n in numbers]
+
+
+def test_groups_and_saved_names_are_items_of_a_period(vecstore_store):
+    corpus = vecstore_store.corpus("c")
+    corpus.ingest(sided(range(6)), seeds="hashed", stop_words="none")
+    corpus.save_group("West", ["X", "y"])
+    corpus.save_group("world", ["west", "z"])
+    corpus.save_period("early", "..1991")
+    corpus.save_period("lately", "last 2 years@west")
+    corpus.ingest(sided([6]))
+    periods = ["all@west", "all@!west", "all@world,!x", "early,1995", "!early", "lately", "last 2 years@west"]
+    assert [selected(corpus, period) for period in periods] == [
+        "01346",
+        "25",
+        "1245",
+        "015",
+        "23456",
+        "4",
+        "6",
+    ]
+    corpus.drop_group("West")
+    assert vecstore_store.sql("SELECT name, facets FROM vecstore.groups") == [("world", ["x", "y", "z"])]
+    with pytest.raises(PeriodError, match='unknown facet, "w"'):
+        corpus.save_group("other", ["x", "w"])
+
+
+def test_no_name_gets_a_second_meaning(vecstore_store):
+    corpus = vecstore_store.corpus("c")
+    corpus.ingest(sided([0], date="early"), epoch="label", seeds="hashed", stop_words="none")
+    corpus.save_period("draft", "early")
+    corpus.save_group("west", ["x"])
+    for taken in ({"date": "draft"}, {"date": "Draft"}, {"date": "All"}, {"date": "late", "facet": "West"}):
+        with pytest.raises(InputError, match=r'document "1": its .* already names a'):
+            corpus.ingest(sided([1], **taken))
+    for naming in (lambda: corpus.save_period("Early", "all"), lambda: corpus.save_group("X", ["x"])):
+        with pytest.raises(ArgumentError, match="cannot be named"):
+            naming()
+    corpus.drop_period("draft")
+    corpus.ingest(sided([1], date="draft"))
+    assert selected(corpus, "draft") == "1"
+
+
+def test_long_lists_of_ranges_and_facets(store):
+    assert (
+        selected(store.corpus("year"), ",".join(map(str, [*range(1001, 1991), *range(2007, 9999)] * 2)))
+        == "017"
+    )
+    assert selected(store.corpus("year"), "1990s@" + ",".join(["UK"] * 10_000)) == "24"
+
+
+@settings(max_examples=300)
+@given(
+    st.sampled_from(list(DATES)),
+    st.lists(
+        st.sampled_from(
+            [*'.,!@"-–:Tsqw 0', "..", "1990", "2020", "9999", "0001", "03", "all", "last ", "UK", "t1"]
+        )
+        | st.sampled_from(["7", "999999", " days", " decades", "W53", "Q1"])
+        | st.characters(codec="utf-8", exclude_characters="\0"),
+        max_size=8,
+    ).map("".join),
+)
+def test_any_text_is_a_period_or_a_period_error(store, epoch, period):
+    with suppress(PeriodError):
+        assert set(selected(store.corpus(epoch), period)) <= set("01234567")
