@@ -2,8 +2,10 @@
 
 import os
 import random
+import re
 import sys
 import unicodedata
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -157,3 +159,11 @@ def test_a_long_repetition_ends(unit):
 def test_a_choice_of_rows_in_any_order():
     documents = arrays.from_strings(["unused", "a &amp; b", "<p>c", "d"])[1:]
     assert spelled(tokenize(documents, "words", 2, np.array([2, 1, 0]))) == [["d"], ["c"], ["a", "b"]]
+
+
+def test_the_table_of_the_docs():
+    page = (Path(__file__).parents[1] / "docs" / "text.md").read_text(encoding="utf-8")
+    rows = re.findall(r"\| `([^|]+)` \| (`.+`) \|$", page, re.MULTILINE)
+    assert len(rows) > 10
+    for text, expected in rows:
+        assert terms(text.replace("↵", "\n")) == [expected.replace("`", "").split()]

@@ -82,7 +82,7 @@ def test_only_bigrams_far_above_chance_are_phrases():
 
 def test_sql_normalises_a_word_as_ingest_does(url):
     corpus = vecstore.connect(url).corpus("c")
-    corpus.ingest([], seeds="hashed")
+    corpus.ingest([], seeds="hashed", tokenizer_version=1)
 
     @given(st.lists(st.text(TRICKY.translate(dict.fromkeys(map(ord, " _.,\n😀≠"))), min_size=1, max_size=6)))
     def agrees(words):

@@ -14,7 +14,7 @@ from vecstore.errors import ArgumentError, InputError
 
 EPOCHS = ("decade", "year", "quarter", "month", "week", "day", "hour", "minute", "label")
 TOKENIZERS = ("words", "whitespace")
-TOKENIZER_VERSION = 1
+TOKENIZER_VERSION = 2
 # The settings that a set of seeds is made for.
 SEED_SETTINGS = ("kind", "tokenizer", "tokenizer_version", "dim", "window", "stop_words", "phrases")
 _DEFAULTS: dict[str, dict[str, Any]] = {

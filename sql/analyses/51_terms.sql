@@ -1,37 +1,5 @@
 -- From a word as typed to a stored term, or to the reason why there is none.
 
--- What separates words, as the inside of a bracket expression: spaces, punctuation and the usual symbols.
-CREATE OR REPLACE FUNCTION vecstore._separators()
-RETURNS text
-LANGUAGE sql IMMUTABLE AS $$
-    SELECT '[:space:][:punct:][:cntrl:]$+<=>^`|~\u00a0-\u00a9\u00ac-\u00b1\u00b4\u00b8\u00d7\u00f7'
-        '\u02bc\u200b-\u200f\u20a0-\u20c0\u2122\u2190-\u245f\u2500-\u2775\u2794-\u2bff\ufeff\ufffd\U0001f300-\U0001faff'
-$$;
-
--- The SQL twin of vecstore/text/tokenizer.py's `normalise`; a test holds the two together.
-CREATE OR REPLACE FUNCTION vecstore._term(corpus vecstore._corpora, word text)
-RETURNS text
-LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    term text COLLATE "und-x-icu" := regexp_replace(word COLLATE "und-x-icu", '^\s+|\s+$', '', 'g');
-BEGIN
-    IF corpus.tokenizer = 'words' AND term !~ '^[a-z0-9]+$' THEN
-        term := regexp_replace(term, format('^[%1$s]+|[%1$s]+$', vecstore._separators()), '', 'g');
-        term := lower(normalize(translate(term, U&'\2019\02BC\2010\2011\00AD', '''''--'), NFC));
-        term := regexp_replace(term, '''s(?=$|[\s_])', '', 'g');
-    END IF;
-    IF corpus.phrases THEN
-        term := regexp_replace(term, '\s+', '_', 'g');
-    END IF;
-    RETURN nullif(normalize(term, NFC), '');
-END $$;
-
-CREATE OR REPLACE FUNCTION vecstore._terms(corpus vecstore._corpora, words text[])
-RETURNS text[]
-LANGUAGE sql STABLE AS $$
-    SELECT ARRAY(SELECT vecstore._term(corpus, word) FROM unnest(words) AS word)
-$$;
-
 -- The parts that list every term of a corpus.
 CREATE OR REPLACE FUNCTION vecstore._vocabulary_parts(corpus vecstore._corpora)
 RETURNS bigint[]
@@ -72,12 +40,14 @@ LANGUAGE plpgsql STABLE AS $$
 DECLARE
     wanted text := vecstore._term(corpus, word);
     skip constant text := 'missing => ''skip'' (--missing skip) passes over such words.';
+    numbers constant text := 'A term holds a letter; numbers are not kept.';
     vocabulary bigint[] := vecstore._vocabulary_parts(corpus);
     used text[];
     near text;
 BEGIN
     IF wanted IS NULL THEN
-        RAISE '% holds no word', quote_nullable(word) USING ERRCODE = 'VS003', HINT = skip;
+        RAISE '% holds no word', quote_nullable(word) USING ERRCODE = 'VS003',
+            HINT = CASE WHEN word ~ '[0-9]' THEN numbers ELSE skip END;
     ELSIF vecstore._is_stop_word(corpus, wanted) THEN
         RAISE '"%" is a stop word of corpus "%", so it has no vector', wanted, corpus.name
             USING ERRCODE = 'VS003', HINT = '`vecstore rebuild --stop-words none` keeps every word.';
@@ -95,7 +65,7 @@ BEGIN
     RAISE '"%" was never seen in corpus "%"%', wanted, corpus.name, coalesce('; near spellings: ' || nullif(near, ''), '')
         USING ERRCODE = 'VS003', HINT = CASE
             WHEN wanted ~ '\s' THEN 'A term is one word, unless the corpus was made with --phrases; embed() sums several.'
-            WHEN wanted ~ '^[0-9.,-]+$' AND corpus.tokenizer = 'words' THEN 'A term holds a letter; numbers are not kept.'
+            WHEN wanted ~ '^[0-9.,-]+$' AND corpus.tokenizer = 'words' THEN numbers
             ELSE 'See vecstore.terms. ' || skip
         END;
 END $$;

@@ -19,7 +19,8 @@ class WordList(click.ParamType):  # type: ignore[type-arg]
 
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> list[str]:
         exists = os.path.exists(value)
-        looks_like_path = os.sep in value or value.lower().endswith(_LIST_SUFFIXES)
+        is_fraction = value.replace("/", "", 1).isdecimal()
+        looks_like_path = (os.sep in value and not is_fraction) or value.lower().endswith(_LIST_SUFFIXES)
         if exists and (looks_like_path or os.path.splitext(value)[1]):
             words = read_word_list(value)
         elif looks_like_path and "," not in value:

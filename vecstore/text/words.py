@@ -28,8 +28,8 @@ _FOLDED = (
     dict.fromkeys("’‘ʼ´`\x92׳", "'")
     | dict.fromkeys("”״", '"')
     | dict.fromkeys("\u2010\u2011⸗", "-")
-    # NFKC would turn these into letters of the word before.
-    | dict.fromkeys("™℠№℃℉", " ")
+    # NFKC would turn these into a part of the word before.
+    | dict.fromkeys("™℠№℃℉¼½¾", " ")
     # Old print's r, and its small e above a vowel.
     | {"ꝛ": "r", "\u0364": "\u0308"}
     # Arabic's stretching stroke, and characters that show nothing.
@@ -84,7 +84,7 @@ _STEPS: list[Callable[[str], str]] = [
     ),
     _replacing(r"(?<![@a-z0-9._+-])[a-z0-9._+-]++@[a-z0-9-]++(?:\.[a-z0-9-]++)++", " "),
     # An abbreviation that lacks its last dot.
-    _replacing(rf"\.\p{{Ll}}(?!\.|{_INNER})(?<=(?<!{_INNER}[.']?)(?:ph|\p{{Ll}})(?:\.\p{{Ll}})+)", r"\g<0>."),
+    _replacing(rf"\.\p{{Ll}}(?!\.|{_INNER})(?<=(?<!\.|{_INNER}'?)(?:ph|\p{{Ll}})(?:\.\p{{Ll}})+)", r"\g<0>."),
 ]
 
 _PART = "|".join(

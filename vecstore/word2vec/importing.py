@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from vecstore.api.corpus import Corpus
@@ -43,6 +44,8 @@ def import_vectors(
     first = _root(list(paths), root)
     # A file does not tell the window that it was trained with.
     settings = Settings("word2vec", unit, tokenizer=tokenizer, seeds="none", window=None, frozen=True)  # type: ignore[arg-type]
+    # Another program found these words, and version 1 leaves `boeing_747` or `l'état` whole.
+    settings = replace(settings, tokenizer_version=1)
 
     with new_corpus(corpus, settings, "import", " ".join(map(str, paths.values()))) as writer:
         space = _read(writer, paths[first], encoding)
