@@ -51,6 +51,17 @@ def test_the_applications_revision_installs_the_schema(project, vecstore_server,
     vecstore.connect(url).close()
 
 
+def test_the_pattern_for_writing_by_hand_indexes_a_deleted_id_again(url):
+    save, delete = re.findall(
+        r"`(corpus\.(?:ingest|retract)\(.*?\))`", (DOCS / "applications.md").read_text()
+    )
+    with vecstore.connect(url) as store:
+        names = {"corpus": store.corpus("c"), "document": {"id": 1, "date": "2005", "text": "a storm"}}
+        for call, id, expected in [(save, 1, ["1"]), (delete, 2, ["1"]), (delete, 1, []), (save, 1, ["1"])]:
+            eval(call, names | {"id": id})
+            assert stored(url) == expected
+
+
 def test_the_plain_api_page_runs(url, monkeypatch):
     monkeypatch.setenv("VECSTORE_URL", url)
     exec("\n".join(blocks("python.md")), {})

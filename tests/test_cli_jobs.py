@@ -1,5 +1,6 @@
 """The commands that make, change and describe a corpus."""
 
+import io
 import json
 import os
 import subprocess
@@ -68,6 +69,30 @@ def test_retract_and_restore(cli):
     assert "either" in cli.error("retract", "news", status=2)
     cli("ingest", "news", "--facet", "side", "--restore", input=json_lines(12))
     assert facts(cli)["documents"] == 12
+
+
+class Terminal(io.BytesIO):
+    def isatty(self):
+        return True
+
+
+def test_retracting_a_period_asks_on_a_terminal(cli):
+    asked = cli("retract", "news", "--period", "!1990", input=Terminal(b"n\n"), status=1)
+    assert "Retract 9 of the 12 documents" in asked.stderr and facts(cli)["documents"] == 12
+    cli("retract", "news", "--period", "1993", input=Terminal(b"y\n"))
+    cli("retract", "news", "--period", "1992", "--yes", input=Terminal())
+    assert facts(cli)["documents"] == 6
+
+
+def test_emptying_a_corpus_needs_yes_anywhere(cli):
+    for stdin in (None, Terminal(b"y\n")):
+        assert "--yes" in cli.error("retract", "news", "--period", "all", input=stdin)
+    assert cli("retract", "news", "--period", "all", "--yes").stdout.startswith("retracted 12 ")
+
+
+def test_retract_can_pass_over_unknown_ids(cli):
+    assert "--missing skip" in cli.error("retract", "news", "d0", "never")
+    assert cli("retract", "news", "d0", "never", "--missing", "skip").stdout.startswith("retracted 1 ")
 
 
 def test_rebuild_changes_only_what_is_given(cli):

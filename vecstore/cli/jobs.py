@@ -113,7 +113,8 @@ def retract(
     confirm = ask if sys.stdin.isatty() and not yes else None
     chosen = open_store(url).corpus(corpus)
     summary = chosen.retract(ids or None, period=period, missing=missing, yes=yes, confirm=confirm)
-    write(f"{summary}\n" if summary.retracted else "retracted 0 documents: none of them is stored\n")
+    skipped = f"; {summary.skipped:,} of the ids are not stored" if summary.skipped else ""
+    write(f"retracted {summary.retracted:,} documents{skipped}\n")
 
 
 @click.command()
