@@ -20,7 +20,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vecstore import limits
-from vecstore.errors import InputError
+from vecstore.errors import InputError, UnsupportedError
 from vecstore.read import documents, streams
 from vecstore.read.documents import read_documents
 from vecstore.read.follow import follow_documents
@@ -356,6 +356,12 @@ def test_follow_yields_while_the_pipe_is_open(monkeypatch, writes):
             assert next(tables)["text"].to_pylist() == [text]
         pipe.close()
         assert list(tables) == []
+
+
+def test_follow_is_refused_on_windows(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    with pytest.raises(UnsupportedError, match="on Windows"):
+        next(follow_documents(ReadOptions(), epoch="year", timezone="UTC", reject=stop))
 
 
 def test_reading_files_does_not_import_pandas(tmp_path):

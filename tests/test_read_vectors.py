@@ -5,7 +5,7 @@ import pytest
 from test_read_formats import save
 
 from vecstore.errors import InputError, VecstoreWarning
-from vecstore.word2vec.files import read_vectors
+from vecstore.read.vector_files import read_vectors
 
 VECTOR = np.array([0.1, -0.7], np.float32)
 FORMS = {"a.bin": VECTOR.tobytes(), "a.txt": b"0.1 -0.7"}

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 
 import pyarrow as pa
 
-from vecstore.errors import ArgumentError
+from vecstore.errors import ArgumentError, UnsupportedError
 from vecstore.read.convert import Converter
 from vecstore.read.documents import regrouped
 from vecstore.read.facets import FacetSpellings
@@ -42,6 +42,8 @@ def follow_documents(
 
     So a date such as 03/04/1990 cannot wait for a later one to settle its order, and is an error.
     """
+    if sys.platform == "win32":
+        raise UnsupportedError("--follow cannot wait on a pipe on Windows", "Run it in WSL, or leave it out.")
     file = File(None, STANDARD_INPUT, chosen_format(options))
     if file.format not in (None, "csv", "jsonl") or options.records:
         raise ArgumentError("--follow reads JSON Lines or CSV", "Leave out --follow for other formats.")

@@ -1,4 +1,7 @@
-"""How to read a source. Each option is the `ingest` flag of the same name."""
+"""How to read a source. Each option is the `ingest` flag of the same name.
+
+`import vecstore` loads this module, so it imports neither NumPy nor Arrow.
+"""
 
 import csv
 import re
@@ -7,8 +10,6 @@ from dataclasses import dataclass, replace
 from typing import Any, Self, TypedDict
 
 from vecstore.errors import ArgumentError
-from vecstore.read.dates import UNIX_UNITS
-from vecstore.read.path_patterns import pattern_names
 
 _COLUMN_OPTIONS = ("text", "date", "id", "facet", "field")
 _FILES = {"csv", "json", "jsonl", "txt", "parquet", "xlsx"}
@@ -100,12 +101,10 @@ class ReadOptions:
         if self.date_format and not _has_year(self.date_format):
             hint = "Write it with strptime's codes, such as '%d/%m/%Y'. Unix seconds are %s."
             raise ArgumentError(f"--date-format {self.date_format!r} has no year", hint)
-        if self.path_pattern:
-            pattern_names(self.path_pattern)
 
 
 def _has_year(date_format: str) -> bool:
-    return date_format in UNIX_UNITS or not set("YyGcx").isdisjoint(re.findall("%(.)", date_format))
+    return date_format in ("%s", "%Q") or not set("YyGcx").isdisjoint(re.findall("%(.)", date_format))
 
 
 class ReadKeywords(TypedDict, total=False):

@@ -13,9 +13,9 @@ import scipy.sparse
 from numpy.typing import NDArray
 
 from vecstore.errors import InputError
+from vecstore.read.vector_files import read_vectors
 from vecstore.text.tokenizer import normalise
 from vecstore.text.tokens import Tokens
-from vecstore.word2vec.files import read_vectors
 
 Floats = NDArray[np.float32]
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from vecstore.errors import ArgumentError
-from vecstore.word2vec.space import Space
+from vecstore.read.space import Space
 
 ALIGNMENTS = ("regression", "procrustes")
 

@@ -9,11 +9,11 @@ from pathlib import Path
 from vecstore.api.corpus import Corpus
 from vecstore.api.rows import Rows
 from vecstore.errors import ArgumentError, InputError
+from vecstore.read.space import Space
+from vecstore.read.vector_files import read_vectors
 from vecstore.settings import Request, Settings
 from vecstore.word2vec.align import Aligner, check_alignment
 from vecstore.word2vec.file_epochs import file_epochs, named_file
-from vecstore.word2vec.files import read_vectors
-from vecstore.word2vec.space import Space
 from vecstore.word2vec.storing import Epoch, SpaceWriter, new_corpus
 
 log = logging.getLogger("vecstore")

@@ -11,11 +11,11 @@ from vecstore.db.database import Connection, query, transaction
 from vecstore.db.disk import require_room
 from vecstore.errors import ArgumentError, CorpusError
 from vecstore.jobs.runs import logged_run
+from vecstore.read.space import Space
 from vecstore.settings import Settings, check_corpus_name
 from vecstore.storage.corpora import StoredCorpus, insert_corpus
 from vecstore.storage.deltas import open_deltas
 from vecstore.storage.word2vec import finish_corpus, insert_space, to_terms
-from vecstore.word2vec.space import Space
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from vecstore.api.corpus import Corpus
 from vecstore.api.rows import Rows
 from vecstore.db.database import Connection, transaction
 from vecstore.errors import ArgumentError, InputError, PeriodError, UnsupportedError, VecstoreWarning
+from vecstore.read.space import Space
 from vecstore.seeds.sample import Sample
 from vecstore.settings import Request
 from vecstore.storage.corpora import StoredCorpus, get_corpus
@@ -25,7 +26,6 @@ from vecstore.text.phrases import find_phrases, join_phrases
 from vecstore.text.tokenizer import tokenize
 from vecstore.text.tokens import GAP, Tokens
 from vecstore.word2vec.align import Aligner, check_alignment
-from vecstore.word2vec.space import Space
 from vecstore.word2vec.storing import Epoch, new_corpus
 
 # gensim ignores the rest of a longer sentence.

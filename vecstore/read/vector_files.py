@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from vecstore import limits
 from vecstore.errors import InputError, VecstoreWarning
+from vecstore.read.space import Space
 from vecstore.read.streams import ENCODING_HINT, file_chunks, line_blocks, text_encoding, utf8_chunks
-from vecstore.word2vec.space import Space
 
 # Where it stands, the word, and its vector.
 Entry = tuple[str, bytes, NDArray[np.float32]]
