@@ -66,6 +66,10 @@ class Sums:
     def __add__(self, other):
         return Sums(*(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True)))
 
+    def copies(self):
+        factor = 16 * np.sum(np.square(self.sketch)) / max(self.weight_squares, 1)
+        return factor if factor > 1.75 else 1
+
 
 class Model:
     """What a corpus must hold, given its seeds and some documents with a year for a date."""
@@ -130,7 +134,7 @@ class Model:
         window, total = self.settings.topic_window, np.zeros(self.settings.topic_dim, np.float32)
         for other in range(max(0, place - window), min(len(terms), place + window + 1)):
             total += self.topics.get(terms[other], 0) * (other != place)
-        return np.rint(np.float32(share / 4) / np.sqrt(total @ total + 2000) * total).astype(np.int64)
+        return np.rint(np.float32(48 * share / 256) / np.sqrt(total @ total + 2000) * total).astype(np.int64)
 
     def _with_topic(self, role, terms, places):
         """What the uses of one term in one document add."""
@@ -139,7 +143,8 @@ class Model:
         total = sum(self.topic_use(terms, *use) for use in zip(places, shares, strict=True))
         topic, weight = np.rint(total * factor).astype(np.int64), round(sum(shares) * factor)
         squares = int(topic @ topic * (256 / weight if 0 < weight < 256 else 1))
-        signs = np.array([1 if shingle(terms, places[0]) >> bit & 1 else -1 for bit in range(16)])
+        _, best = max(zip(shares, (shingle(terms, place) for place in places), strict=True))
+        signs = np.array([1 if best >> bit & 1 else -1 for bit in range(16)])
         vector, sketch = np.concatenate([role, topic]), signs * ((weight + 8) // 16)
         return Sums(len(places), weight, weight * max(weight, 256), squares, vector, sketch)
 
@@ -154,15 +159,15 @@ class Model:
         scored = [(-cosine(query, sums.vector), term) for term, sums in space.items() if sums.vector.any()]
         return [(term, -score) for score, term in sorted(scored) if term not in excluded][:topn]
 
-    def contrast(self, early, late, early_space, late_space):
+    def contrast(self, early, late, early_space, late_space, typical_drift=None):
         """Drift, its interval, the p-value and the squared distance; None if too rare."""
         typical, means, noise, documents = self.settings.typical_size, [], 0, []
         for sums, space in ((early, early_space), (late, late_space)):
-            total = sums.vector[-self.settings.topic_dim :]
-            n, m, q, length = sums.weight, sums.weight_squares, sums.squares, int(total @ total)
+            total, copies = sums.vector[-self.settings.topic_dim :], sums.copies()
+            n, m, q = sums.weight, sums.weight_squares * copies, sums.squares * copies
             if n * n < 8 * m or not n:
                 return None
-            whole = sum(space.values(), Sums())
+            whole, length = sum(space.values(), Sums()), int(total @ total)
             means.append(total / n - whole.vector[-len(total) :] / whole.weight)
             documents.append(n * n / m)
             noise += max(length / n**2 - (length - q) / (n**2 - m), 0.5 * typical / documents[-1])
@@ -171,13 +176,11 @@ class Model:
         size = max(means[0] @ means[0] + means[1] @ means[1] - noise, 0) + typical
         spread = math.sqrt(0.68 / self.settings.noise_dimensions * (1 + 6 / min(documents)))
         growth, excess = 15.36 / self.settings.noise_dimensions, max(ratio - 1, 0)
-        ends = (
-            np.sort(np.roots([1, -2 * excess - growth, excess**2 - (19**spread - 1) ** 2]))
-            + ratio
-            - 1
-            - excess
-        )
-        return (distance - noise) / size, ends * noise / size, 1 / (1 + ratio ** (1 / spread)), distance
+        ends = np.sort(np.roots([1, -2 * excess - growth, excess**2 - (19**spread - 1) ** 2]))
+        bar = max(typical_drift, 2 * typical_drift / (1 + 5 * typical_drift)) if typical_drift else 0
+        mean = 1 + bar * size / noise
+        p_value = 1 / (1 + (ratio / mean) ** (mean / spread / math.sqrt(2 * mean - 1)))
+        return (distance - noise) / size, (ends + ratio - 1 - excess) * noise / size, p_value, distance
 
 
 def cosine(a, b):

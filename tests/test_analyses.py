@@ -137,7 +137,7 @@ def test_timeline(corpus, model):
 
 def test_a_gap_in_a_series_still_has_a_row(corpus):
     assert [row.count for row in corpus.timeline("comet")[:4]] == [1, 0, 1, 0]
-    assert corpus.timeline("comet")[1] == ("1991", 0, 0, None, None)
+    assert corpus.timeline("comet")[1] == ("1991", 0, 0, *[None] * 5)
     assert [row for row in corpus.trajectory("comet") if row.period == "1991"] == [
         ("1991", None, None, None, None)
     ]
@@ -158,9 +158,9 @@ def test_drift(corpus, model, by_facet):
     rows = [row for row in rows if row.drift is not None]
     for row in rows:
         a, b = early[row.term], late[row.term]
-        drift, interval, p_value, _ = model.contrast(a, b, early, late)
+        drift, interval, p_value, _ = model.contrast(a, b, early, late, row.typical_drift)
         assert row[1:5] == approx((drift, *interval, p_value), **TOLERANCE)
-        assert row[6:] == approx((cosine(a.vector, b.vector), a.count, b.count), **TOLERANCE)
+        assert row[6:9] == approx((cosine(a.vector, b.vector), a.count, b.count), **TOLERANCE)
     assert [row.q_value for row in rows] == approx(reference.q_values([row.p_value for row in rows]))
     assert [row.low for row in rows] == sorted((row.low for row in rows), reverse=True)
     assert [row.term for row in rows if row.q_value < 0.001] == ([] if by_facet else ["amazon"])
@@ -188,7 +188,7 @@ def test_explain_drift(corpus):
 
 def test_change_points(corpus, model):
     cuts = {year: (model.space(range(year)), model.space(range(year, 2002))) for year in stories.YEARS[1:]}
-    rows, p_values = corpus.change_points(), []
+    rows, p_values = corpus.change_points(background=False), []
     for row in rows:
         tried = []
         for year, (early, late) in cuts.items():
@@ -197,12 +197,14 @@ def test_change_points(corpus, model):
                 drift, _, p_value, distance = contrast
                 explained = distance / (1 / a.weight + 1 / b.weight)
                 tried.append((explained, str(year), drift, p_value, math.log(a.weight / b.weight)))
-        explained, _, drift, p_value, _ = next(each for each in tried if each[1] == row.period)
-        assert (explained, row.drift) == approx((max(tried)[0], drift), **TOLERANCE)
+        _, _, drift, p_value, _ = next(each for each in tried if each[1] == row.period)
+        assert row.drift == approx(drift, **TOLERANCE)
+        assert row.earliest <= max(tried)[1] <= row.latest
+        assert row.earliest <= row.period <= row.latest
         p_values.append(min(1, p_value * min(len(tried), 1 + 2 * (tried[-1][-1] - tried[0][-1]))))
     assert [row.q_value for row in rows] == approx(reference.q_values(p_values), **TOLERANCE)
     assert [row[:2] for row in rows if row.q_value < 0.001] == [("amazon", str(stories.CHANGE))]
-    assert corpus.change_points(["comet"]) == [("comet", None, None, None)]
+    assert corpus.change_points(["comet"]) == [("comet", *[None] * 5, "word", None)]
 
 
 def test_emerging(corpus, model):
@@ -211,10 +213,30 @@ def test_emerging(corpus, model):
     early, late = (
         sum(n for (y, _), n in model.tokens.items() if int(y) in years) + 1 for years in (EARLY, LATE)
     )
-    error = math.sqrt(sums.weight_squares / sums.weight**2 + 2)
+    error = math.sqrt(sums.copies() * sums.weight_squares / sums.weight**2 + 2)
     score = (math.log((sums.count + 0.5) / 0.5 * early / late) - 1.96 * error) / math.log(2)
     [(closest, _)] = model.closest(sums.vector, model.space(EARLY, None, 5), 1)
-    assert row == ("katrina", 0, 60, approx(score), closest)
+    assert row == ("katrina", 0, 60, approx(score), "andrew" if closest == "andrew" else None)
+    assert corpus.emerging("1996..", "..1995", direction="falling") == [
+        ("katrina", 60, 0, approx(-score), None)
+    ]
+    assert {row.term for row in corpus.emerging("..1995", "1996..", direction="both")} == {
+        "andrew",
+        "katrina",
+    }
+
+
+def test_a_watch_list_has_a_row_for_every_word(corpus):
+    words = ["katrina", "rain", "comet", "yen"]
+    for function in (corpus.drift, corpus.emerging):
+        with pytest.raises(TermError, match="never seen"):
+            function("1993..1995", "1996..", words=words)
+        rows = {row.term: row for row in function("1993..1995", "1996..", words=words, missing="keep")}
+        counts = [(rows[word].count_before, rows[word].count_after) for word in ("katrina", "comet", "yen")]
+        assert counts == [(0, 60), (0, 0), (0, 0)]
+        assert function("1993..1995", "1996..", words=["comet"])[0][0] == "comet"
+    assert [rows[word].score for word in words[1:]] == [0, None, None]
+    assert [row.term for row in corpus.drift("1993..1995", "1996..", words, missing="skip")] == ["rain"]
 
 
 @pytest.mark.parametrize(("measure", "combine"), [("max", max), ("mean", np.mean)])
@@ -285,7 +307,6 @@ def test_a_missing_word_gives_its_reason_or_is_skipped(corpus, word, period, rea
         (corpus.analogy, (word, period, "2000")),
         (corpus.equivalents, (word, period)),
         (corpus.explain_drift, (word, "1990", "2000")),
-        (corpus.drift, ("1990", "2000", [word])),
         (corpus.positional, (word, 1, period)),
         (corpus.examples, (word, period)),
     ]:

@@ -27,7 +27,8 @@ EDGES = [VOCABULARY[place] for place in (0, 125, 126, 2045, 2046, 55_293, 55_294
 
 @pytest.fixture(scope="module")
 def seeds():
-    return SeedSet([], [], VOCABULARY, np.zeros(3, np.int8), np.zeros((len(VOCABULARY), 1, 2), np.int8), 1, 1)
+    matrix, topic = np.zeros((len(VOCABULARY), 1, 2), np.int8), np.zeros((len(VOCABULARY), 0), np.int8)
+    return SeedSet([], [], VOCABULARY, np.zeros(3, np.int8), matrix, 1, 1, topic, 0, np.zeros(0, int), [])
 
 
 @given(

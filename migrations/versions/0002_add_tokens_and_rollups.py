@@ -134,6 +134,15 @@ PARTS = [
     "CREATE UNIQUE INDEX _one_total ON vecstore._parts (corpus_id) WHERE kind = 'total'",
 ]
 
+SERIES = [
+    # The steps of a period, numbered from 1, and the step in which each part lies. `tokens`, `weights` and
+    # `topics` add up all that comes before each step, and have one more element for the end.
+    """
+    CREATE TYPE vecstore._series AS (
+        names text[], parts bigint[], places integer[], tokens float8[], weights float8[], topics vector[])
+    """,
+]
+
 VECTORS = [
     # Imported vectors come with no count.
     "ALTER TABLE vecstore._vectors ADD counted boolean NOT NULL DEFAULT true",
@@ -204,5 +213,5 @@ DOCUMENTS = [
 
 
 def upgrade() -> None:
-    for statement in CORPORA + SEEDS + PARTS + VECTORS + SAVED_PERIODS + DOCUMENTS:
+    for statement in CORPORA + SEEDS + PARTS + SERIES + VECTORS + SAVED_PERIODS + DOCUMENTS:
         op.execute(statement)

@@ -1,56 +1,80 @@
 -- What changed between two periods.
 
+-- A period's parts, which are cells if errors go `by_facet`.
+CREATE OR REPLACE FUNCTION vecstore._compared_parts(corpus vecstore._corpora, period text, by_facet boolean)
+RETURNS bigint[]
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    fewest bigint[] := vecstore._period_parts(corpus, period);
+BEGIN
+    RETURN CASE WHEN by_facet THEN ARRAY(SELECT unnest(parts) FROM vecstore._period_cells(corpus, period)) ELSE fewest END;
+END $$;
+
+-- The terms of a watch list, or NULL for none. With 'keep', even one that the corpus has never seen is no error.
+CREATE OR REPLACE FUNCTION vecstore._watched_terms(corpus vecstore._corpora, words text[], missing text)
+RETURNS text[]
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN CASE WHEN words IS NULL THEN NULL
+        WHEN missing = 'keep' THEN ARRAY(
+            SELECT DISTINCT term FROM unnest(vecstore._terms(corpus, words)) AS term WHERE term IS NOT NULL)
+        ELSE vecstore._present_terms(corpus, words, 'all', vecstore._vocabulary_parts(corpus), missing) END;
+END $$;
+
 CREATE OR REPLACE FUNCTION vecstore.drift(
     before text, after text, words text[] DEFAULT NULL, min_count integer DEFAULT 20,
-    corpus text DEFAULT NULL, missing text DEFAULT 'error', topn integer DEFAULT NULL)
+    corpus text DEFAULT NULL, missing text DEFAULT 'error', topn integer DEFAULT NULL,
+    background boolean DEFAULT true, ordinary boolean DEFAULT false)
 RETURNS TABLE (
     term text, drift double precision, low double precision, high double precision,
     p_value double precision, q_value double precision, similarity double precision,
-    count_before bigint, count_after bigint)
+    count_before bigint, count_after bigint, kind text, typical_drift double precision)
 LANGUAGE plpgsql STABLE ROWS 5000 SET search_path FROM CURRENT AS $$
 #variable_conflict use_column
 DECLARE
     chosen vecstore._corpora := vecstore._corpus(corpus);
-    early_parts bigint[] := vecstore._period_parts(chosen, before);
-    late_parts bigint[] := vecstore._period_parts(chosen, after);
-    early_mean vector := vecstore._period_mean(chosen, early_parts);
-    late_mean vector := vecstore._period_mean(chosen, late_parts);
+    by_facet boolean := vecstore._lists_facets(chosen, before) OR vecstore._lists_facets(chosen, after);
+    early_parts bigint[] := vecstore._compared_parts(chosen, before, by_facet);
+    late_parts bigint[] := vecstore._compared_parts(chosen, after, by_facet);
     asked text[];
+    bar float8;
     returned integer := 0;
     measured integer := 0;
 BEGIN
-    PERFORM vecstore._check_arguments(missing, topn, min_count);
+    PERFORM vecstore._check_arguments(CASE missing WHEN 'keep' THEN 'skip' ELSE missing END, topn, min_count);
     PERFORM vecstore._refuse_overlap(chosen, before, after);
-    IF words IS NOT NULL THEN
-        PERFORM vecstore._present_terms(chosen, words, before, early_parts, missing);
-        asked := vecstore._present_terms(chosen, words, after, late_parts, missing);
+    asked := vecstore._watched_terms(chosen, words, missing);
+    IF background THEN
+        typical_drift := vecstore._typical_drift(chosen, early_parts, late_parts, by_facet);
     END IF;
-    FOR term, drift, low, high, p_value, q_value, similarity, count_before, count_after IN
+    bar := vecstore._bar(typical_drift);
+    FOR term, drift, low, high, p_value, q_value, similarity, count_before, count_after, kind IN
         WITH compared AS (
-            SELECT term, early.count AS count_before, late.count AS count_after,
-                vecstore._cosine(early.vector, late.vector) AS similarity,
-                (contrast.ratio - 1) * contrast.unit AS drift,
-                vecstore._bound(contrast.ratio, contrast.spread, chosen.noise_dimensions, -1) * contrast.unit AS low,
-                vecstore._bound(contrast.ratio, contrast.spread, chosen.noise_dimensions, 1) * contrast.unit AS high,
-                vecstore._p_value(contrast.ratio, contrast.spread) AS p_value
-            FROM vecstore._judged_sums(chosen, early_parts, asked, min_count) AS early
-            JOIN vecstore._judged_sums(chosen, late_parts, asked, min_count) AS late USING (term)
-            LEFT JOIN LATERAL vecstore._contrast(
-                vecstore._topic(chosen, early.stored), early.weight, early.weight_squares, early.squares, early_mean,
-                vecstore._topic(chosen, late.stored), late.weight, late.weight_squares, late.squares, late_mean,
-                chosen.typical_size, chosen.noise_dimensions) AS contrast ON true
-            OFFSET 0
-        ), adjusted AS (
-            SELECT *, p_value * count(p_value) OVER () / row_number() OVER (ORDER BY p_value) AS step_up
-            FROM compared
+            SELECT term, count_0, count_1, similarity, formula,
+                CASE WHEN chosen.kind = 'word2vec' THEN 1 - similarity ELSE (ratio - 1) * unit END AS drift,
+                vecstore._bound(ratio, spread, chosen.noise_dimensions, -1) * unit AS low,
+                vecstore._bound(ratio, spread, chosen.noise_dimensions, 1) * unit AS high,
+                vecstore._p_value(ratio, spread, bar / unit) AS p_value
+            FROM vecstore._changes(chosen, early_parts, late_parts, asked, min_count, by_facet)
+        ), listed AS (
+            SELECT term, count_0, count_1, similarity, drift, low, high, p_value, formula FROM compared
+            UNION ALL
+            SELECT term, coalesce(early.count, 0), coalesce(late.count, 0), NULL, NULL, NULL, NULL, NULL, false
+            FROM unnest(asked) AS term
+            LEFT JOIN vecstore._term_sums(chosen, early_parts, asked) AS early USING (term)
+            LEFT JOIN vecstore._term_sums(chosen, late_parts, asked) AS late USING (term)
+            WHERE asked IS NOT NULL AND missing <> 'skip' AND (early.term IS NULL OR late.term IS NULL)
+        ), marked AS (
+            SELECT *, CASE WHEN term IN (SELECT * FROM vecstore._proper_names(chosen)) THEN 'name'
+                WHEN formula THEN 'formula' ELSE 'word' END AS kind
+            FROM listed OFFSET 0
         )
-        SELECT term, CASE WHEN chosen.kind = 'word2vec' THEN 1 - similarity ELSE drift END AS change,
-            low, high, p_value,
-            min(step_up) OVER (ORDER BY p_value DESC), similarity, count_before, count_after
-        FROM adjusted
-        ORDER BY low DESC NULLS LAST, change DESC NULLS LAST, term COLLATE "C" LIMIT topn
+        SELECT term, drift, low, high, p_value, q_value, similarity, count_0, count_1, kind
+        FROM marked LEFT JOIN vecstore._q_values(ARRAY(SELECT p_value FROM compared)) USING (p_value)
+        WHERE kind = 'word' OR ordinary IS NOT TRUE
+        ORDER BY low DESC NULLS LAST, drift DESC NULLS LAST, term COLLATE "C" LIMIT topn
     LOOP
-        returned := returned + 1;
+        returned := returned + (similarity IS NOT NULL)::integer;
         measured := measured + (drift IS NOT NULL)::integer;
         RETURN NEXT;
     END LOOP;
@@ -59,43 +83,4 @@ BEGIN
     END IF;
 END $$;
 COMMENT ON FUNCTION vecstore.drift IS
-'How much each term changed between two periods, surely changed first. `drift` is corrected for noise, `low` to `high` is its 95% interval, `q_value` allows for the number of terms tested, and `similarity` is the plain cosine. The statistics are NULL for a term in fewer than about eight documents a side. On a word2vec corpus, `drift` is one minus the cosine.';
-
-CREATE OR REPLACE FUNCTION vecstore.emerging(
-    before text, after text, topn integer DEFAULT 20, corpus text DEFAULT NULL, min_count integer DEFAULT 5)
-RETURNS TABLE (term text, count_before bigint, count_after bigint, score double precision, replaces text)
-LANGUAGE plpgsql STABLE ROWS 20 SET search_path FROM CURRENT AS $$
-#variable_conflict use_column
-DECLARE
-    chosen vecstore._corpora := vecstore._corpus(corpus);
-    early_parts bigint[] := vecstore._period_parts(chosen, before);
-    late_parts bigint[] := vecstore._period_parts(chosen, after);
-    growth float8 := ((vecstore._size(late_parts)).tokens + 1)::float8 / ((vecstore._size(early_parts)).tokens + 1);
-BEGIN
-    PERFORM vecstore._require_sums(chosen, 'emerging');
-    PERFORM vecstore._check_arguments('error', topn, min_count);
-    PERFORM vecstore._refuse_overlap(chosen, before, after);
-    RETURN QUERY
-    WITH early AS MATERIALIZED (
-        SELECT term, count, vector FROM vecstore._sums(chosen, early_parts, 1)
-    ), established AS MATERIALIZED (
-        SELECT term, vector FROM early WHERE count >= min_count AND vector_norm(vector) > 0
-    ), scored AS (
-        -- The late side's error goes by documents, so that one long burst is no arrival.
-        SELECT term, coalesce(early.count, 0) AS count_before, late.count AS count_after,
-            (ln((late.count + 0.5::float8) / (coalesce(early.count, 0) + 0.5::float8) / growth)
-                - 1.96 * sqrt(late.weight_squares / late.weight ^ 2 + 1 / (coalesce(early.count, 0) + 0.5::float8))
-            ) / ln(2::float8) AS score
-        FROM vecstore._sums(chosen, late_parts, min_count) AS late LEFT JOIN early USING (term)
-    ), arrivals AS (
-        SELECT * FROM scored WHERE score > 0 ORDER BY score DESC, term COLLATE "C" LIMIT topn
-    )
-    SELECT arrivals.*, (
-        SELECT older.term FROM established AS older
-        WHERE older.term <> arrivals.term AND vector_norm(newcomer.vector) > 0
-        ORDER BY older.vector <=> newcomer.vector, older.term COLLATE "C" LIMIT 1)
-    FROM arrivals, vecstore._term_sums(chosen, late_parts, ARRAY[arrivals.term]) AS newcomer
-    ORDER BY score DESC, arrivals.term COLLATE "C";
-END $$;
-COMMENT ON FUNCTION vecstore.emerging IS
-'Terms that arrive between two periods. `score` is a 95% lower bound on the doublings of the term''s frequency, and `replaces` is the closest other term of the earlier period.';
+'How much each term changed between two periods, surely changed first. `drift` is corrected for noise, `low` to `high` is its 95% interval, and `similarity` is the plain cosine. `p_value` tests whether the term moved more than the typical term, whose drift is `typical_drift`; with `background => false`, whether it moved more than chance. `q_value` allows for the number of terms tested. `kind` is word, name or formula, and `ordinary` keeps the words only. Where a period lists several facets, errors are clustered by facet. The statistics are NULL for a term in fewer than about eight distinct documents a side. Each of `words` has a row, with a count of 0 where a period lacks it; `missing => ''keep''` gives one to a word that the corpus has never seen, and `''skip''` leaves out both. On a word2vec corpus, `drift` is one minus the cosine.';

@@ -30,36 +30,49 @@ $$;
 
 CREATE OR REPLACE FUNCTION vecstore.timeline(
     word text, step text DEFAULT NULL, corpus text DEFAULT NULL, missing text DEFAULT 'error',
-    within text DEFAULT 'all')
-RETURNS TABLE (period text, count bigint, per_million double precision, norm double precision, drift double precision)
+    within text DEFAULT 'all', background boolean DEFAULT true)
+RETURNS TABLE (
+    period text, count bigint, per_million double precision, norm double precision, drift double precision,
+    p_value double precision, q_value double precision, typical_drift double precision)
 LANGUAGE plpgsql STABLE ROWS 100 SET search_path FROM CURRENT AS $$
 #variable_conflict use_column
 DECLARE
     chosen vecstore._corpora := vecstore._corpus(corpus);
     asked text[];
+    by_facet boolean;
 BEGIN
     PERFORM vecstore._check_arguments(missing, NULL, 1);
     asked := vecstore._series_terms(chosen, ARRAY[word], within, missing);
+    by_facet := vecstore._lists_facets(chosen, within);
     RETURN QUERY
     WITH series AS MATERIALIZED (
-        SELECT *, CASE WHEN weight > 0 THEN vecstore._period_mean(chosen, parts) END AS mean
+        SELECT *, lag(parts) OVER in_order AS earlier_parts, lag(vector) OVER in_order AS earlier_vector
         FROM vecstore._step_sums(chosen, within, step, asked) WHERE asked <> '{}'
+        WINDOW in_order AS (ORDER BY place)
+    ), tested AS MATERIALIZED (
+        SELECT place, (change.ratio - 1) * change.unit AS drift, typical,
+            vecstore._p_value(change.ratio, change.spread, vecstore._bar(typical) / change.unit) AS p_value
+        FROM (SELECT * FROM series WHERE vector IS NOT NULL AND earlier_vector IS NOT NULL OFFSET 0) AS used,
+            LATERAL (
+                SELECT * FROM vecstore._changes(chosen, earlier_parts, parts, asked, 1, by_facet)
+                WHERE ratio IS NOT NULL OFFSET 0
+            ) AS change,
+            LATERAL (
+                SELECT CASE WHEN background AND change.ratio IS NOT NULL
+                    THEN vecstore._typical_drift(chosen, earlier_parts, parts, by_facet) END AS typical OFFSET 0
+            ) AS usual
     )
-    SELECT late.name, uses.count, 1e6::float8 * uses.count / nullif(late.tokens, 0), vector_norm(late.vector) ^ 2,
-        CASE WHEN chosen.kind = 'word2vec' THEN 1 - vecstore._cosine(early.vector, late.vector)
-            ELSE (contrast.ratio - 1) * contrast.unit END
-    FROM series AS late
+    SELECT name, uses.count, 1e6::float8 * uses.count / nullif(tokens, 0), vector_norm(vector) ^ 2,
+        CASE WHEN chosen.kind = 'word2vec' THEN 1 - vecstore._cosine(earlier_vector, vector) ELSE drift END,
+        p_value, q_value, typical
+    FROM series LEFT JOIN tested USING (place)
+    LEFT JOIN vecstore._q_values(ARRAY(SELECT p_value FROM tested)) USING (p_value),
     -- A word2vec epoch leaves out its rare terms, so their count is unknown.
-    CROSS JOIN LATERAL (SELECT coalesce(late.count, CASE WHEN chosen.kind <> 'word2vec' THEN 0 END) AS count) AS uses
-    LEFT JOIN series AS early ON early.place = late.place - 1
-    LEFT JOIN LATERAL vecstore._contrast(
-        vecstore._topic(chosen, early.stored), early.weight, early.weight_squares, early.squares, early.mean,
-        vecstore._topic(chosen, late.stored), late.weight, late.weight_squares, late.squares, late.mean,
-        chosen.typical_size, chosen.noise_dimensions) AS contrast ON true
-    ORDER BY late.place;
+    LATERAL (SELECT coalesce(series.count, CASE WHEN chosen.kind <> 'word2vec' THEN 0 END) AS count) AS uses
+    ORDER BY place;
 END $$;
 COMMENT ON FUNCTION vecstore.timeline IS
-'A term''s frequency, squared vector length (`norm`) and drift from the previous step, for each step `within` a period. A step that has documents but no use of the term has a count of 0.';
+'A term''s frequency, squared vector length (`norm`) and drift from the previous step, for each step `within` a period. A step that has documents but no use of the term has a count of 0. `p_value` and `typical_drift` are as in `drift`, and `q_value` allows for the number of steps.';
 
 CREATE OR REPLACE FUNCTION vecstore.equivalents(
     word text, source text, topn integer DEFAULT 3, step text DEFAULT NULL,

@@ -1,87 +1,263 @@
--- When a term changed: every cut between two steps is tried, with all earlier uses against all later ones.
+-- When a term changed. Every cut between two steps is tried, with the earlier uses against the later ones;
+-- further breaks are looked for on either side of the first (binary segmentation).
 
--- The chance that the best of many cuts looks this good. Neighbouring cuts share most of their
--- documents, so they count as fewer tests, by how far the share of uses before the cut ranges.
-CREATE OR REPLACE FUNCTION vecstore._searched_p_value(p_value float8, cuts bigint, log_odds_range float8)
-RETURNS float8
-LANGUAGE sql IMMUTABLE AS $$
-    SELECT least(1, p_value * least(cuts, 1 + 2 * log_odds_range))
-$$;
-
--- For each term and each step that uses it: its sums before that step (0) and from it on (1).
-CREATE OR REPLACE FUNCTION vecstore._cuts(
-    corpus vecstore._corpora, period text, step text, all_parts bigint[], terms text[])
-RETURNS TABLE (
-    term text, place integer, name text,
-    count_0 float8, weight_0 float8, weight_squares_0 float8, squares_0 float8, vector_0 vector,
-    count_1 float8, weight_1 float8, weight_squares_1 float8, squares_1 float8, vector_1 vector)
+CREATE OR REPLACE FUNCTION vecstore._series_of(corpus vecstore._corpora, period text, step text)
+RETURNS vecstore._series
 LANGUAGE sql STABLE AS $$
-    SELECT early.*, whole.count - early.count, whole.weight - early.weight,
-        whole.weight_squares - early.weight_squares, whole.squares - early.squares, vecstore._topic(corpus, whole.stored) - early.vector
+    WITH steps AS MATERIALIZED (
+        SELECT place, name, parts, sum(tokens::float8) OVER so_far AS tokens, sum(sums.weight) OVER so_far AS weight,
+            sum(vecstore._topic(corpus, sums.vector)) OVER so_far AS topic
+        FROM vecstore._steps(corpus, period, step) AS steps, vecstore._sum_of_all_terms(steps.parts) AS sums
+        WINDOW so_far AS (ORDER BY place)
+    )
+    SELECT names, parts, places, tokens, weights, array_prepend(topics[1] - topics[1], topics)
     FROM (
-        SELECT term, place, name, sum(count::float8) OVER earlier AS count, sum(weight) OVER earlier AS weight,
-            sum(weight_squares) OVER earlier AS weight_squares, sum(squares) OVER earlier AS squares,
-            sum(vecstore._topic(corpus, stored)) OVER earlier AS vector
-        FROM vecstore._step_sums(corpus, period, step, terms)
-        WINDOW earlier AS (
-            PARTITION BY term COLLATE "C" ORDER BY place ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)
-    ) AS early
-    JOIN vecstore._term_sums(corpus, all_parts, terms) AS whole USING (term)
-    WHERE early.count > 0
+        SELECT array_agg(name ORDER BY place) AS names, 0::float8 || array_agg(tokens ORDER BY place) AS tokens,
+            0::float8 || array_agg(weight ORDER BY place) AS weights, array_agg(topic ORDER BY place) AS topics
+        FROM steps
+    ) AS by_step, (
+        SELECT array_agg(part) AS parts, array_agg(place) AS places FROM steps, unnest(steps.parts) AS part
+    ) AS by_part
 $$;
+
+-- The mean use of all terms in the steps from `first` up to, and not including, `last`.
+CREATE OR REPLACE FUNCTION vecstore._series_mean(series vecstore._series, first integer, last integer)
+RETURNS vector
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT vecstore._scale((series).topics[last] - (series).topics[first],
+        1 / nullif((series).weights[last] - (series).weights[first], 0))
+$$;
+
+-- The cuts of some steps that leave enough uses of a term on each side: before (0) and after (1).
+-- `previous` and `place` are the nearest steps on either side that use it.
+CREATE OR REPLACE FUNCTION vecstore._cuts(
+    series vecstore._series, term text, first integer, last integer, min_count integer)
+RETURNS TABLE (
+    previous integer, place integer,
+    count_0 float8, weight_0 float8, weight_squares_0 float8, squares_0 float8, stored_0 vector,
+    count_1 float8, weight_1 float8, weight_squares_1 float8, squares_1 float8, stored_1 vector)
+LANGUAGE sql STABLE AS $$
+    SELECT * FROM (
+        SELECT place AS previous, lead(place) OVER so_far AS place,
+            sum(count) OVER so_far AS count_0, sum(weight) OVER so_far AS weight_0,
+            sum(weight_squares) OVER so_far AS weight_squares_0, sum(squares) OVER so_far, sum(stored) OVER so_far,
+            sum(count) OVER () - sum(count) OVER so_far AS count_1,
+            sum(weight) OVER () - sum(weight) OVER so_far AS weight_1,
+            sum(weight_squares) OVER () - sum(weight_squares) OVER so_far AS weight_squares_1,
+            sum(squares) OVER () - sum(squares) OVER so_far, sum(stored) OVER () - sum(stored) OVER so_far
+        FROM vecstore._term_series(series, term, first, last) WINDOW so_far AS (ORDER BY place)
+    ) AS cuts
+    WHERE least(count_0, count_1) >= min_count AND least(weight_0, weight_1) > 0
+      AND weight_0 * weight_0 >= 8 * weight_squares_0 AND weight_1 * weight_1 >= 8 * weight_squares_1
+$$;
+
+-- The typical term's drift across up to 16 cuts of a series. Each holds for the cuts that have from `marks`
+-- tokens before them on, so that it can be looked up for steps of any size.
+CREATE OR REPLACE FUNCTION vecstore._series_background(
+    corpus vecstore._corpora, series vecstore._series, OUT marks float8[], OUT typical float8[])
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    last integer := cardinality(series.tokens);
+    terms text[] := vecstore._background_terms(corpus, series.tokens[last] / 2);
+BEGIN
+    WITH chosen AS MATERIALIZED (
+        SELECT cut, vecstore._series_mean(series, 1, cut) AS mean_0, vecstore._series_mean(series, cut, last) AS mean_1
+        FROM (SELECT DISTINCT 2 + (last - 3) * number / 15 AS cut FROM generate_series(0, 15) AS number) AS spaced
+        WHERE last > 2
+    ), measured AS (
+        SELECT (series.tokens[cut] + lag(series.tokens[cut]) OVER (ORDER BY cut)) / 2 AS mark, cut,
+            vecstore._typical(array_agg((ratio - 1) * unit)) AS drift
+        FROM unnest(terms) AS term, LATERAL (
+            SELECT cut, contrast.* FROM vecstore._cuts(series, term, 1, last, 1)
+            JOIN chosen ON cut > previous AND cut <= place,
+            vecstore._stored_contrast(
+                corpus, stored_0, count_0, weight_0, weight_squares_0, squares_0, mean_0,
+                stored_1, count_1, weight_1, weight_squares_1, squares_1, mean_1) AS contrast
+            OFFSET 0
+        ) AS contrasts
+        GROUP BY cut
+    )
+    SELECT array_agg(coalesce(mark, 0) ORDER BY cut), array_agg(drift ORDER BY cut) INTO marks, typical FROM measured;
+END $$;
+
+-- The cut of some steps that best explains a term's uses, and the first and last that fit nearly as well.
+CREATE OR REPLACE FUNCTION vecstore._best_cut(
+    corpus vecstore._corpora, series vecstore._series, term text, first integer, last integer, min_count integer,
+    marks float8[], typical float8[])
+RETURNS TABLE (
+    place integer, earliest integer, latest integer, drift float8, low float8, p_value float8,
+    formula boolean, typical_drift float8)
+LANGUAGE plpgsql STABLE ROWS 1 AS $$
+#variable_conflict use_column
+BEGIN
+    RETURN QUERY
+    WITH cuts AS MATERIALIZED (
+        -- `fit` is the variance that a cut explains, in units of noise. Least squares dates a change
+        -- better than the contrast's ratio, which favours lopsided cuts.
+        SELECT *, (length_0 / weight_0 ^ 2 + length_1 / weight_1 ^ 2 - 2 * product / (weight_0 * weight_1))
+            * weight_0 * weight_1 / (squares_0 + squares_1 + 1) AS fit
+        FROM vecstore._cuts(series, term, first, last, min_count), LATERAL (
+            SELECT inner_product(topic_0, topic_0) AS length_0, inner_product(topic_1, topic_1) AS length_1,
+                inner_product(topic_0, topic_1) AS product
+            FROM (SELECT vecstore._topic(corpus, stored_0) AS topic_0, vecstore._topic(corpus, stored_1) AS topic_1
+                OFFSET 0) AS topics
+        ) AS products
+    ), searched AS MATERIALIZED (
+        -- Neighbouring cuts share most of their documents, so they count as fewer tests, by how far
+        -- the log odds of a use lying before the cut range.
+        SELECT max(fit) - greatest(1, 0.03 * max(fit)) AS plausible,
+            least(count(*), 1 + 2 * ln(max(weight_0 / weight_1) / min(weight_0 / weight_1))) AS tests
+        FROM cuts
+    ), chosen AS (
+        -- Among the plausible cuts, a step in the term's frequency tells the date too.
+        SELECT cuts.*, tests, min(previous) OVER () + 1 AS earliest, max(place) OVER () AS latest,
+            typical[greatest(width_bucket(series.tokens[place], marks), 1)] AS typical_drift
+        FROM cuts, searched WHERE fit >= plausible
+        ORDER BY 4 * fit + (weight_0 + weight_1) / (weight_squares_0 + weight_squares_1) * vecstore._rate_evidence(
+            weight_0, series.tokens[place] - series.tokens[first],
+            weight_1, series.tokens[last] - series.tokens[place]) DESC, place
+        LIMIT 1
+    )
+    SELECT place, earliest, latest, (ratio - 1) * unit, vecstore._bound(ratio, spread, corpus.noise_dimensions, -1) * unit,
+        least(1, tests * vecstore._p_value(ratio, spread, vecstore._bar(typical_drift) / unit)), formula, typical_drift
+    FROM chosen, vecstore._stored_contrast(
+        corpus, stored_0, count_0, weight_0, weight_squares_0, squares_0, vecstore._series_mean(series, first, place),
+        stored_1, count_1, weight_1, weight_squares_1, squares_1, vecstore._series_mean(series, place, last))
+    WHERE ratio IS NOT NULL;
+END $$;
+
+-- The bounds of the stretches between a term's breaks: 1, the place of each break, and the end.
+-- The best cut is a break. While that was clear, so is the clearest cut of the stretches that are left.
+CREATE OR REPLACE FUNCTION vecstore._stretches_between_breaks(
+    corpus vecstore._corpora, series vecstore._series, term text, min_count integer,
+    marks float8[], typical float8[], breaks integer)
+RETURNS integer[]
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    bounds integer[] := ARRAY[1, cardinality(series.tokens)];
+    found_place integer;
+BEGIN
+    WHILE cardinality(bounds) - 2 < breaks LOOP
+        SELECT cut.place INTO found_place FROM generate_series(2, cardinality(bounds)) AS stretch,
+            vecstore._best_cut(corpus, series, term, bounds[stretch - 1], bounds[stretch], min_count, marks, typical) AS cut
+        WHERE cut.p_value < 0.001 ORDER BY cut.low DESC LIMIT 1;
+        EXIT WHEN NOT FOUND;
+        bounds := ARRAY(SELECT unnest(bounds || found_place) ORDER BY 1);
+    END LOOP;
+    RETURN bounds;
+END $$;
+
+-- A term's breaks, each dated between its neighbours. A term with no clear break still gets its best cut.
+CREATE OR REPLACE FUNCTION vecstore._breaks(
+    corpus vecstore._corpora, series vecstore._series, term text, min_count integer,
+    marks float8[], typical float8[], breaks integer)
+RETURNS TABLE (
+    place integer, earliest integer, latest integer, drift float8, low float8, p_value float8,
+    formula boolean, typical_drift float8)
+LANGUAGE plpgsql STABLE ROWS 1 AS $$
+DECLARE
+    bounds integer[] := ARRAY[1, cardinality(series.tokens)];
+    first integer := 1;
+BEGIN
+    SELECT * INTO place, earliest, latest, drift, low, p_value, formula, typical_drift
+    FROM vecstore._best_cut(corpus, series, term, 1, bounds[2], min_count, marks, typical);
+    IF breaks > 1 AND p_value < 0.001 THEN
+        bounds := vecstore._stretches_between_breaks(corpus, series, term, min_count, marks, typical, breaks);
+    END IF;
+    IF cardinality(bounds) <= 3 AND place IS NOT NULL THEN
+        RETURN NEXT;
+        RETURN;
+    END IF;
+    FOR following IN 3..cardinality(bounds) LOOP
+        SELECT * INTO place, earliest, latest, drift, low, p_value, formula, typical_drift
+        FROM vecstore._best_cut(corpus, series, term, first, bounds[following], min_count, marks, typical);
+        CONTINUE WHEN NOT FOUND;
+        first := place;
+        RETURN NEXT;
+    END LOOP;
+END $$;
+
+-- A long series in at most a few hundred steps that are each a rollup, or else the series itself.
+CREATE OR REPLACE FUNCTION vecstore._coarse_series(corpus vecstore._corpora, period text, fine vecstore._series)
+RETURNS vecstore._series
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    unit text;
+BEGIN
+    FOREACH unit IN ARRAY '{hour,day,month,year,decade}'::text[] LOOP
+        EXIT WHEN cardinality(fine.names) <= 300 OR corpus.epoch = 'label';
+        CONTINUE WHEN vecstore._unit_length(unit) <= vecstore._unit_length(corpus.epoch)
+            OR (corpus.epoch, unit) = ('week', 'month');
+        IF (SELECT count(*) <= 300 FROM vecstore._steps(corpus, period, unit)) THEN
+            RETURN vecstore._series_of(corpus, period, unit);
+        END IF;
+    END LOOP;
+    RETURN fine;
+END $$;
 
 CREATE OR REPLACE FUNCTION vecstore.change_points(
     words text[] DEFAULT NULL, step text DEFAULT NULL, min_count integer DEFAULT 20,
-    corpus text DEFAULT NULL, missing text DEFAULT 'error', within text DEFAULT 'all', topn integer DEFAULT NULL)
-RETURNS TABLE (term text, period text, drift double precision, q_value double precision)
+    corpus text DEFAULT NULL, missing text DEFAULT 'error', within text DEFAULT 'all', topn integer DEFAULT NULL,
+    background boolean DEFAULT true, ordinary boolean DEFAULT false, breaks integer DEFAULT 1)
+RETURNS TABLE (
+    term text, period text, drift double precision, q_value double precision,
+    earliest text, latest text, kind text, typical_drift double precision)
 LANGUAGE plpgsql STABLE ROWS 5000 SET search_path FROM CURRENT AS $$
 #variable_conflict use_column
 DECLARE
     chosen vecstore._corpora := vecstore._corpus(corpus);
     all_parts bigint[];
     asked text[];
+    fine vecstore._series;
+    coarse vecstore._series;
+    marks float8[];
+    typical float8[];
+    sifted boolean;
+    names text[];
+    tokens float8[];
 BEGIN
     PERFORM vecstore._require_sums(chosen, 'change_points');
     PERFORM vecstore._check_arguments(missing, topn, min_count);
+    IF breaks IS NULL OR breaks < 1 THEN
+        RAISE 'breaks cannot be %', coalesce(breaks::text, 'NULL')
+            USING ERRCODE = 'VS005', HINT = 'Pass the most dates to give for each term.';
+    END IF;
     all_parts := vecstore._period_parts(chosen, within);
     asked := CASE WHEN words IS NULL THEN ARRAY(
-        SELECT term FROM vecstore._sums(chosen, all_parts, 2 * min_count) WHERE weight * weight >= 16 * weight_squares)
+        SELECT term FROM vecstore._sums(chosen, all_parts, 2 * min_count)
+        WHERE weight > 0 AND weight * weight >= 16 * weight_squares)
         ELSE vecstore._present_terms(chosen, words, within, all_parts, missing) END;
+    fine := vecstore._series_of(chosen, within, step);
+    coarse := vecstore._coarse_series(chosen, within, fine);
+    sifted := words IS NULL AND cardinality(coarse.names) < cardinality(fine.names);
+    SELECT fine.names, fine.tokens INTO names, tokens;
+    IF background THEN
+        SELECT * INTO marks, typical FROM vecstore._series_background(chosen, coarse);
+    END IF;
+
     RETURN QUERY
-    WITH means AS MATERIALIZED (
-        SELECT place, name,
-            vecstore._scale(sum(topic) OVER earlier, 1 / nullif(sum(weight) OVER earlier, 0)) AS mean_0,
-            vecstore._scale(sum(topic) OVER later, 1 / nullif(sum(weight) OVER later, 0)) AS mean_1
-        FROM vecstore._steps(chosen, within, step) AS steps, vecstore._sum_of_all_terms(steps.parts) AS sums,
-            vecstore._topic(chosen, sums.vector) AS topic
-        WINDOW earlier AS (ORDER BY place ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING),
-            later AS (ORDER BY place DESC)
-    ), tried AS (
-        SELECT cuts.term, means.place, means.name, contrast.*, ln(cuts.weight_0 / cuts.weight_1) AS log_odds,
-            -- Least squares dates a change better than the ratio, which favours lopsided cuts.
-            contrast.distance / (1 / cuts.weight_0 + 1 / cuts.weight_1) AS explained
-        FROM vecstore._cuts(chosen, within, step, all_parts, asked) AS cuts
-        JOIN means USING (place),
-        vecstore._contrast(
-            cuts.vector_0, cuts.weight_0, cuts.weight_squares_0, cuts.squares_0, means.mean_0,
-            cuts.vector_1, cuts.weight_1, cuts.weight_squares_1, cuts.squares_1, means.mean_1,
-            chosen.typical_size, chosen.noise_dimensions) AS contrast
-        WHERE least(cuts.count_0, cuts.count_1) >= min_count
-    ), best AS (
-        SELECT DISTINCT ON (term) term, name, (ratio - 1) * unit AS drift,
-            vecstore._bound(ratio, spread, chosen.noise_dimensions, -1) * unit AS low,
-            vecstore._searched_p_value(vecstore._p_value(ratio, spread), count(*) OVER own,
-                max(log_odds) OVER own - min(log_odds) OVER own) AS p_value
-        FROM tried WINDOW own AS (PARTITION BY term)
-        ORDER BY term, explained DESC, place
-    ), adjusted AS (
-        SELECT *, p_value * count(*) OVER () / row_number() OVER (ORDER BY p_value) AS step_up FROM best
-    ), judged AS (
-        SELECT *, min(step_up) OVER (ORDER BY p_value DESC) AS q_value FROM adjusted
+    WITH unchanged AS MATERIALIZED (
+        -- A term that shows no change in coarse steps is not looked at in thousands of fine ones.
+        SELECT term, least(width_bucket(coarse.tokens[place], tokens), cardinality(names)) AS place,
+            width_bucket(coarse.tokens[earliest - 1], tokens) AS earliest,
+            width_bucket(coarse.tokens[latest + 1], tokens) - 1 AS latest, drift, low, p_value, formula, typical_drift
+        FROM unnest(asked) AS term,
+            vecstore._best_cut(chosen, coarse, term, 1, cardinality(coarse.tokens), min_count, marks, typical)
+        WHERE sifted AND p_value >= 0.02
+    ), dated AS (
+        SELECT * FROM unchanged
+        UNION ALL
+        SELECT * FROM (SELECT unnest(asked) EXCEPT SELECT term FROM unchanged) AS rest(term),
+            vecstore._breaks(chosen, fine, term, min_count, marks, typical, breaks)
+    ), marked AS (
+        SELECT *, CASE WHEN term IN (SELECT * FROM vecstore._proper_names(chosen)) THEN 'name'
+            WHEN formula THEN 'formula' ELSE 'word' END AS kind
+        FROM dated JOIN vecstore._q_values(ARRAY(SELECT p_value FROM dated)) USING (p_value)
+        FULL JOIN unnest(CASE WHEN words IS NOT NULL THEN asked END) AS named(term) USING (term)
     )
-    SELECT term, name, drift, q_value
-    FROM judged FULL JOIN unnest(CASE WHEN words IS NOT NULL THEN asked END) AS named(term) USING (term)
-    ORDER BY q_value < 0.05 DESC NULLS LAST, low DESC, term COLLATE "C" LIMIT topn;
+    SELECT term, names[place], drift, q_value, names[earliest], names[latest], kind, typical_drift
+    FROM marked WHERE kind = 'word' OR ordinary IS NOT TRUE
+    ORDER BY q_value < 0.05 DESC NULLS LAST, low DESC, term COLLATE "C", place LIMIT topn;
 END $$;
 COMMENT ON FUNCTION vecstore.change_points IS
-'When each term most likely changed, surely changed first. `period` is the first step of the new use, and `drift` compares all uses before it with all from it on. `q_value` allows for the search over dates and for the number of terms: trust a date only where it is small. A word that is too rare to judge has NULLs.';
+'When each term most likely changed, surely changed first. `period` is the first step of the new use, and the steps from `earliest` to `latest` fit nearly as well. A term has up to `breaks` rows, and `drift` compares its uses on either side of each, as far as the next. `q_value` allows for the search over dates and for the number of terms: trust a date only where it is small. `background`, `ordinary`, `kind` and `typical_drift` are as in `drift`. A word that is too rare to judge has NULLs.';

@@ -15,3 +15,16 @@ LANGUAGE sql STABLE SET search_path FROM CURRENT SET enable_sort = off AS $$
     ) AS joined
     WHERE corpus.id = _stored_seeds.corpus_id AND seed_digest = digest
 $$;
+
+-- The terms at some ranks of frequency in the seeds' sample, where the most used has rank 1.
+CREATE OR REPLACE FUNCTION vecstore._terms_ranked(corpus vecstore._corpora, ranks integer[])
+RETURNS text[]
+LANGUAGE sql STABLE AS $$
+    SELECT ARRAY(
+        SELECT term FROM vecstore._seed_vectors
+        WHERE corpus_id = (corpus).id AND code = ANY (ARRAY(SELECT unnest(ranks) + 1)))
+$$;
+
+CREATE OR REPLACE FUNCTION vecstore._proper_names(corpus vecstore._corpora)
+RETURNS SETOF text
+LANGUAGE sql STABLE AS $$ SELECT unnest(names) FROM vecstore._seeds WHERE corpus_id = (corpus).id $$;

@@ -29,6 +29,17 @@ CREATE OR REPLACE FUNCTION vecstore._word_order(corpus vecstore._corpora, stored
 RETURNS vector
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT subvector(stored, (corpus).dim + 1, 300) $$;
 
+-- By how much the sums of squares would grow if all the copies of a text were one document. The sketch
+-- estimates that to within a third, so a factor that chance could give is taken as 1.
+CREATE OR REPLACE FUNCTION vecstore._copy_factor(corpus vecstore._corpora, stored vector, weight_squares float8)
+RETURNS float8
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT CASE WHEN vector_dims(stored) = (corpus).dim + 300 * (corpus)."order"::integer + 16 AND weight_squares > 0
+        THEN coalesce(nullif(greatest(
+            16 * vector_norm(subvector(stored, vector_dims(stored) - 15, 16)) ^ 2 / weight_squares, 1.75), 1.75), 1)
+        ELSE 1 END
+$$;
+
 -- The sums of some terms over some parts. `stored` has all sections.
 CREATE OR REPLACE FUNCTION vecstore._term_sums(corpus vecstore._corpora, parts bigint[], terms text[])
 RETURNS TABLE (
@@ -39,6 +50,17 @@ LANGUAGE sql STABLE AS $$
     FROM vecstore._rows
     WHERE part_id = ANY (parts) AND term = ANY (terms)
     GROUP BY term HAVING sum(count::float8) > 0 OR NOT bool_and(counted)
+$$;
+
+-- One term's sums in each step that uses it, from `first` up to, and not including, `last`.
+CREATE OR REPLACE FUNCTION vecstore._term_series(series vecstore._series, term text, first integer, last integer)
+RETURNS TABLE (place integer, count float8, weight float8, weight_squares float8, squares float8, stored vector)
+LANGUAGE sql STABLE AS $$
+    SELECT place, sum(count::float8), sum(weight::float8), sum(weight_squares::float8), sum(squares::float8), sum(stored)
+    FROM (SELECT unnest((series).parts) AS id, unnest((series).places) AS place) AS part,
+        LATERAL (SELECT * FROM vecstore._rows WHERE part_id = part.id AND term = _term_series.term OFFSET 0) AS own
+    WHERE place >= first AND place < last
+    GROUP BY place HAVING sum(count::float8) > 0
 $$;
 
 -- The uses of every term in some parts. It reads no vector.

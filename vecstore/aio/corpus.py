@@ -127,9 +127,10 @@ class AsyncCorpus(AsyncHandle):
         corpus: str | None = None,
         missing: str = "error",
         within: str = "all",
+        background: bool = True,
     ) -> Rows[results.TimelineStep]:
         """A term's frequency, norm and drift in each step."""
-        return await self._run(Corpus.timeline, word, step, corpus, missing, within)
+        return await self._run(Corpus.timeline, word, step, corpus, missing, within, background)
 
     async def drift(
         self,
@@ -140,9 +141,13 @@ class AsyncCorpus(AsyncHandle):
         corpus: str | None = None,
         missing: str = "error",
         topn: int | None = None,
+        background: bool = True,
+        ordinary: bool = False,
     ) -> Rows[results.Drift]:
         """What changed between two periods, surely changed first."""
-        return await self._run(Corpus.drift, before, after, words, min_count, corpus, missing, topn)
+        return await self._run(
+            Corpus.drift, before, after, words, min_count, corpus, missing, topn, background, ordinary
+        )
 
     async def explain_drift(
         self,
@@ -166,15 +171,40 @@ class AsyncCorpus(AsyncHandle):
         missing: str = "error",
         within: str = "all",
         topn: int | None = None,
+        background: bool = True,
+        ordinary: bool = False,
+        breaks: int = 1,
     ) -> Rows[results.ChangePoint]:
         """When each term most likely changed."""
-        return await self._run(Corpus.change_points, words, step, min_count, corpus, missing, within, topn)
+        return await self._run(
+            Corpus.change_points,
+            words,
+            step,
+            min_count,
+            corpus,
+            missing,
+            within,
+            topn,
+            background,
+            ordinary,
+            breaks,
+        )
 
     async def emerging(
-        self, before: str, after: str, topn: int | None = 20, corpus: str | None = None, min_count: int = 5
+        self,
+        before: str,
+        after: str,
+        topn: int | None = 20,
+        corpus: str | None = None,
+        min_count: int = 5,
+        direction: str = "rising",
+        words: Words | None = None,
+        missing: str = "error",
     ) -> Rows[results.Arrival]:
-        """Terms that arrive, and the older term closest to each."""
-        return await self._run(Corpus.emerging, before, after, topn, corpus, min_count)
+        """Terms that arrive or leave, and what each arrival replaces."""
+        return await self._run(
+            Corpus.emerging, before, after, topn, corpus, min_count, direction, words, missing
+        )
 
     async def association(
         self,

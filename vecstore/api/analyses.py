@@ -112,6 +112,7 @@ class Analyses(Handle):
         corpus: str | None = None,
         missing: str = "error",
         within: str = "all",
+        background: bool = True,
     ) -> Rows[results.TimelineStep]:
         """A term's frequency, norm and drift in each step."""
         return self._call(Analyses.timeline, locals())
@@ -125,6 +126,8 @@ class Analyses(Handle):
         corpus: str | None = None,
         missing: str = "error",
         topn: int | None = None,
+        background: bool = True,
+        ordinary: bool = False,
     ) -> Rows[results.Drift]:
         """What changed between two periods, surely changed first."""
         return self._call(Analyses.drift, locals())
@@ -151,14 +154,25 @@ class Analyses(Handle):
         missing: str = "error",
         within: str = "all",
         topn: int | None = None,
+        background: bool = True,
+        ordinary: bool = False,
+        breaks: int = 1,
     ) -> Rows[results.ChangePoint]:
         """When each term most likely changed."""
         return self._call(Analyses.change_points, locals())
 
     def emerging(
-        self, before: str, after: str, topn: int | None = 20, corpus: str | None = None, min_count: int = 5
+        self,
+        before: str,
+        after: str,
+        topn: int | None = 20,
+        corpus: str | None = None,
+        min_count: int = 5,
+        direction: str = "rising",
+        words: Words | None = None,
+        missing: str = "error",
     ) -> Rows[results.Arrival]:
-        """Terms that arrive, and the older term closest to each."""
+        """Terms that arrive or leave, and what each arrival replaces."""
         return self._call(Analyses.emerging, locals())
 
     def association(

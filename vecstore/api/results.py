@@ -43,6 +43,9 @@ class TimelineStep(NamedTuple):
     per_million: float | None
     norm: float | None
     drift: float | None
+    p_value: float | None
+    q_value: float | None
+    typical_drift: float | None
 
 
 class Drift(NamedTuple):
@@ -55,6 +58,8 @@ class Drift(NamedTuple):
     similarity: float | None
     count_before: int
     count_after: int
+    kind: str
+    typical_drift: float | None
 
 
 class NeighbourChange(NamedTuple):
@@ -69,13 +74,17 @@ class ChangePoint(NamedTuple):
     period: str | None
     drift: float | None
     q_value: float | None
+    earliest: str | None
+    latest: str | None
+    kind: str | None
+    typical_drift: float | None
 
 
 class Arrival(NamedTuple):
     term: str
     count_before: int
     count_after: int
-    score: float
+    score: float | None
     replaces: str | None
 
 

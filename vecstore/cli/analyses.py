@@ -151,7 +151,9 @@ class Analysis(click.Command):
 
 def _answer(corpus: Corpus, name: str, arguments: dict[str, Any], output_format: str) -> None:
     shortened = name in _RANKINGS and output_format == "table" and not {"topn", "words"} & arguments.keys()
-    result = getattr(corpus, name)(**arguments, **({"topn": _TABLE_ROWS + 1} if shortened else {}))
+    result = getattr(corpus, name)(
+        **({"topn": _TABLE_ROWS + 1, "ordinary": True} if shortened else {}) | arguments
+    )
     if name in _CONFIRMATIONS:
         click.echo(_CONFIRMATIONS[name].format_map(arguments), err=True)
     elif shortened and len(result) > _TABLE_ROWS:
@@ -163,6 +165,8 @@ def _answer(corpus: Corpus, name: str, arguments: dict[str, Any], output_format:
         show(Rows([name], [(result,)]), output_format)
     elif result is not None:
         write(f"{result:.3f}\n" if isinstance(result, float) else f"{flatten(result)}\n")
+    if shortened and "ordinary" not in arguments:
+        click.echo("Names and formulae are left out. --no-ordinary lists them too.", err=True)
 
 
 def _check_chart_path(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:

@@ -12,7 +12,10 @@ HELP = {
     "a": "A word.",
     "after": "The later period, or another facet.",
     "b": "Another word.",
+    "background": "Test whether a word moved more than the typical word did, and not only more than chance.",
     "before": "The earlier period, or one facet.",
+    "breaks": "The most dates to give for each word.",
+    "direction": "List the terms whose frequency rose, fell, or both.",
     "factor": "The number to multiply by.",
     "facets": "The facets, or other groups, that it stands for.",
     "group_a": "The words of one group.",
@@ -23,6 +26,7 @@ HELP = {
     "minus": "Words to subtract.",
     "missing": "Whether a word with no vector is an error, or is skipped.",
     "name": "The name of the saved period or group.",
+    "ordinary": "Leave out proper names and formulae, as the table of the first 20 does.",
     "pattern": 'Words and question marks, such as "? trade ?".',
     "period": "Epochs and facets, such as 1990, 1990..1995, 1990s or all@UK.",
     "plus": "Words to add.",
@@ -49,6 +53,9 @@ _BY_SQL_TYPE: dict[str, dict[str, Any]] = {
     "vector": {"type": values.vector},
 }
 _BY_NAME: dict[str, dict[str, Any]] = {
+    "direction": {"type": click.Choice(["rising", "falling", "both"])},
+    "drift.missing": {"type": click.Choice(["error", "skip", "keep"])},
+    "emerging.missing": {"type": click.Choice(["error", "skip", "keep"])},
     "marks": {"nargs": 2, "metavar": "OPEN CLOSE"},
     "measure": {"type": click.Choice(["max", "mean"])},
     "missing": {"type": click.Choice(["error", "skip"])},
@@ -69,5 +76,5 @@ def flag(function: Function, name: str) -> click.Option:
         default = {True: "yes", False: "no", None: None}[default]
     if default is not None:
         text += f" Default: {' '.join(default) if isinstance(default, tuple) else default}."
-    details = _BY_NAME.get(name, _BY_SQL_TYPE[sql_type])
+    details = _BY_NAME.get(f"{function.name}.{name}") or _BY_NAME.get(name, _BY_SQL_TYPE[sql_type])
     return click.Option([spelling], help=text, hidden=name not in function.defaults, **details)

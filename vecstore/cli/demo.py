@@ -26,7 +26,7 @@ Or in SQL:
   {{vecstore}} db psql
   SET vecstore.corpus = '{CORPUS}';
   SELECT * FROM vecstore.most_similar('power', period => '1850s');
-  SELECT * FROM vecstore.change_points(step => 'decade') LIMIT 10;
+  SELECT * FROM vecstore.change_points(step => 'decade', ordinary => true) LIMIT 10;
 """
 
 
@@ -47,7 +47,7 @@ def demo(url: str | None) -> None:
     show(Rows((_THEN, _NOW), zip(then, now, strict=True)))
 
     write(f"\nThe words that changed most from {_BEFORE} to {_AFTER} (low to high is a 95% interval):\n\n")
-    show(corpus.drift(_BEFORE, _AFTER, topn=10))
+    show(corpus.drift(_BEFORE, _AFTER, topn=10, ordinary=True))
 
     # The URL itself may hold a password.
     write(_NEXT_STEPS.format(vecstore=_command() + (" --url URL" if url else "")))

@@ -39,6 +39,9 @@ class TimelineStepColumns:
     per_million: ColumnElement[float | None]
     norm: ColumnElement[float | None]
     drift: ColumnElement[float | None]
+    p_value: ColumnElement[float | None]
+    q_value: ColumnElement[float | None]
+    typical_drift: ColumnElement[float | None]
 
 
 class DriftColumns:
@@ -51,6 +54,8 @@ class DriftColumns:
     similarity: ColumnElement[float | None]
     count_before: ColumnElement[int]
     count_after: ColumnElement[int]
+    kind: ColumnElement[str]
+    typical_drift: ColumnElement[float | None]
 
 
 class NeighbourChangeColumns:
@@ -65,13 +70,17 @@ class ChangePointColumns:
     period: ColumnElement[str | None]
     drift: ColumnElement[float | None]
     q_value: ColumnElement[float | None]
+    earliest: ColumnElement[str | None]
+    latest: ColumnElement[str | None]
+    kind: ColumnElement[str | None]
+    typical_drift: ColumnElement[float | None]
 
 
 class ArrivalColumns:
     term: ColumnElement[str]
     count_before: ColumnElement[int]
     count_after: ColumnElement[int]
-    score: ColumnElement[float]
+    score: ColumnElement[float | None]
     replaces: ColumnElement[str | None]
 
 
@@ -227,6 +236,7 @@ def timeline(
     corpus: OrColumn[str | None] = None,
     missing: OrColumn[str] = "error",
     within: OrColumn[str] = "all",
+    background: OrColumn[bool] = True,
 ) -> Table[TimelineStepColumns]:
     """A term's frequency, norm and drift in each step."""
     return table(Analyses.timeline, locals())
@@ -240,6 +250,8 @@ def drift(
     corpus: OrColumn[str | None] = None,
     missing: OrColumn[str] = "error",
     topn: OrColumn[int | None] = None,
+    background: OrColumn[bool] = True,
+    ordinary: OrColumn[bool] = False,
 ) -> Table[DriftColumns]:
     """What changed between two periods, surely changed first."""
     return table(Analyses.drift, locals())
@@ -266,6 +278,9 @@ def change_points(
     missing: OrColumn[str] = "error",
     within: OrColumn[str] = "all",
     topn: OrColumn[int | None] = None,
+    background: OrColumn[bool] = True,
+    ordinary: OrColumn[bool] = False,
+    breaks: OrColumn[int] = 1,
 ) -> Table[ChangePointColumns]:
     """When each term most likely changed."""
     return table(Analyses.change_points, locals())
@@ -277,8 +292,11 @@ def emerging(
     topn: OrColumn[int | None] = 20,
     corpus: OrColumn[str | None] = None,
     min_count: OrColumn[int] = 5,
+    direction: OrColumn[str] = "rising",
+    words: OrColumn[Words | None] = None,
+    missing: OrColumn[str] = "error",
 ) -> Table[ArrivalColumns]:
-    """Terms that arrive, and the older term closest to each."""
+    """Terms that arrive or leave, and what each arrival replaces."""
     return table(Analyses.emerging, locals())
 
 

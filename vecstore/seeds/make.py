@@ -90,7 +90,7 @@ def make_seeds(
         size, dimensions = hashed_calibration(counts, matrix.shape[2], slots)
     if settings.kind == "learned":
         size /= WEIGHT_UNIT**2
-    names = find_names(sample, sampled, vocabulary, settings)
+    names = find_names(sample, sampled, vocabulary, matrix, settings)
     no_topic = (np.zeros((len(vocabulary), 0), np.int8), 0, np.zeros(0, np.int64))
     seeds = SeedSet(stop_words, phrases, vocabulary, slots, matrix, size, dimensions, *no_topic, names)
     if topic is not None:

@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from vecstore.compiled import compiled
 from vecstore.read import arrays
@@ -17,28 +18,42 @@ _OTHER, _SPACE, _STOP, _SMALL, _CAPITAL = range(5)
 # The scripts that have capitals lie below this code point.
 _CASED_POINTS = 0x2000
 # A name has a capital in this share of its uses, leaving aside those that start a sentence.
-_CAPITALISED_SHARE = 0.7
+_CAPITALISED_SHARE, _FEWEST_USES = 0.6, 2
 # Where more than this share of the frequent terms have capitals, all nouns do, as in German.
 _MOST_NAMES, _FREQUENT_TERMS = 1 / 3, 2_000
+_FEWEST_EXAMPLES, _LIKELY_NAME = 200, 0.45
 
 
-def find_names(sample: Sample, tokens: Tokens, vocabulary: list[str], settings: Settings) -> list[str]:
-    """`tokens` are the sample's, and `vocabulary` starts with the most frequent term."""
+def find_names(
+    sample: Sample, tokens: Tokens, vocabulary: list[str], seeds: NDArray[np.int8], settings: Settings
+) -> list[str]:
+    """`tokens` are the sample's. `vocabulary` starts with the most frequent term; `seeds` are its seeds."""
     texts, order = sample.texts()
     data = np.frombuffer(texts.buffers()[2] or b"", np.uint8)
     data.flags.writeable = False
     *found, telling = _capitalised_words(data, arrays.offsets(texts), _classes())
-    inner, opening = (_counted(_tokenized(words, settings)) for words in found)
-    uses = _counted(tokens if telling.all() else tokens.kept(np.repeat(telling[order], tokens.lengths)))
-    names = {
-        term
-        for term, count in inner.items()
-        if count >= max(2, opening.get(term, 0) / 2)
-        and count >= _CAPITALISED_SHARE * (uses.get(term, 0) - opening.get(term, 0))
-    }
-    if len(names.intersection(vocabulary[:_FREQUENT_TERMS])) > _MOST_NAMES * _FREQUENT_TERMS:
+    inner, opening = (_uses(_tokenized(words, settings), vocabulary) for words in found)
+    told = tokens if telling.all() else tokens.kept(np.repeat(telling[order], tokens.lengths))
+    inside = _uses(told, vocabulary) - opening
+    known = inside >= np.maximum(_FEWEST_USES, opening / 2)
+    names = known & (inner >= _CAPITALISED_SHARE * inside)
+    if names[:_FREQUENT_TERMS].sum() > _MOST_NAMES * _FREQUENT_TERMS:
         return []
-    return [term for term in vocabulary if term in names or names.issuperset(term.split("_"))]
+    if len(told.ids) < len(tokens.ids) / 2 and names.sum() >= _FEWEST_EXAMPLES:
+        names |= (inside == inner) & ~known & _like_names(seeds, known, names)
+    return [term for term, is_name in zip(vocabulary, names.tolist(), strict=True) if is_name]
+
+
+def _like_names(
+    seeds: NDArray[np.int8], known: NDArray[np.bool_], names: NDArray[np.bool_]
+) -> NDArray[np.bool_]:
+    """For text that is mostly in Title Case: a regression from the seeds of the known terms to the rest."""
+    features = np.hstack([seeds.reshape(len(seeds), -1), np.ones((len(seeds), 1))], dtype=np.float32)
+    with threadpool_limits(1):
+        gram = features[known].T @ features[known]
+        slopes = np.linalg.solve(gram + len(gram) * np.eye(len(gram)), features[names].sum(axis=0))
+        likely: NDArray[np.bool_] = features @ slopes.astype(np.float32) > _LIKELY_NAME
+    return likely
 
 
 def _tokenized(words: NDArray[np.uint8], settings: Settings) -> Tokens:
@@ -46,8 +61,10 @@ def _tokenized(words: NDArray[np.uint8], settings: Settings) -> Tokens:
     return tokenize(text, settings.tokenizer, settings.tokenizer_version)
 
 
-def _counted(tokens: Tokens) -> dict[str, int]:
-    return dict(zip(tokens.terms, tokens.counts().tolist(), strict=True))
+def _uses(tokens: Tokens, vocabulary: list[str]) -> NDArray[np.int64]:
+    """A phrase is judged by its first word."""
+    counts = dict(zip(tokens.terms, tokens.counts().tolist(), strict=True))
+    return np.array([counts.get(term.partition("_")[0], 0) for term in vocabulary], np.int64)
 
 
 @cache
@@ -73,7 +90,7 @@ def _capitalised_words(
         at, end, opens, small, capitals = bounds[text], bounds[text + 1], 1, 0, 0
         inner_size, opening_size = sizes
         while at < end:
-            start, point = at, np.int64(data[at])
+            start, point = at, int(np.int64(data[at]))
             if 0xC0 <= point < 0xE0:
                 point = (point & 0x1F) << 6 | data[at + 1] & 0x3F
             elif 0xE0 <= point < 0xF0:

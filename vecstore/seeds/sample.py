@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 SAMPLE_BYTES = 50_000_000
 # Longer documents are sampled in passages, so that a few books cannot fill the sample.
 _PASSAGE_BYTES = 100_000
+_ID_END_BYTES, _MULTIPLIER = 6, 0x2545F4914F6CDD1D
 
 
 class Sample:
@@ -95,9 +96,18 @@ class Sample:
 
 def _document_hashes(batch: pa.RecordBatch) -> NDArray[np.int64]:
     """Copies differ in their ids, and so are drawn independently: a sample shows which texts are repeated."""
-    digests, ids = batch["digest"], batch["id"].cast(pa.binary()).to_pylist()
+    digests, ids = batch["digest"], batch["id"].cast(pa.large_binary())
     contents = np.frombuffer(digests.buffers()[1], np.int64)[2 * digests.offset :: 2][: len(batch)]
-    return contents ^ np.fromiter(map(xxhash.xxh3_64_intdigest, ids), np.uint64, len(ids)).view(np.int64)
+    # Ids mostly differ near one end, and a few bytes of each are far quicker to hash than the whole.
+    bounds, spelled = arrays.offsets(ids), np.frombuffer(ids.buffers()[2] or b"\0", np.uint8)
+    hashes = contents.copy()
+    for step in range(_ID_END_BYTES):
+        for place in (
+            np.minimum(bounds[:-1] + step, bounds[1:] - 1),
+            np.maximum(bounds[1:] - 1 - step, bounds[:-1]),
+        ):
+            hashes = (hashes + spelled[place]) * _MULTIPLIER
+    return hashes
 
 
 def _times(batch: pa.RecordBatch) -> NDArray[np.int64]:

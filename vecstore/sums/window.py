@@ -3,8 +3,8 @@
 The window's sum at one token follows from its sum at the last by a few seeds, however wide it is.
 
 With a topic section, a row ends in a sketch: each document adds its weight, with signs taken from the hash
-of the term's first shingle there. The signs of different shingles cancel as a random walk does and those
-of copies do not, so the sketch's length tells how many independent uses there are (Alon et al. 1996).
+of the term's least repeated shingle there. The signs of different shingles cancel as in a random walk and
+those of copies do not, so the sketch's length tells how many independent uses there are (Alon et al. 1996).
 """
 
 from typing import Any
@@ -21,11 +21,11 @@ Integers = NDArray[np.signedinteger[Any]]
 
 # The length of one use's topic vector. A use with hardly any context, whose sum is not well over the
 # root of _FAINT_SQUARE, stays shorter.
-USE_LENGTH, _FAINT_SQUARE = 64, 2000
+USE_LENGTH, _FAINT_SQUARE = 48, 2000
 # The sketch counts weights in steps of _SKETCH_STEP. `_copy_factor` in sql/ reads it.
 SKETCH_WIDTH, _SKETCH_STEP = 16, 16
 COUNT, WEIGHT, WEIGHT_SQUARES, SQUARES = range(4)
-_ROW, _USES, _SHARES, _SHINGLE = range(4)
+_ROW, _USES, _SHARES, _BEST_SHINGLE = range(4)
 # No real text comes near this cap on one document's squared sum, which keeps totals inside bigint.
 _LARGEST_SQUARE = 2.0**53
 # The vectors of this many uses stay in the processor's cache.
@@ -103,17 +103,21 @@ def sum_cells(
                 if row < first_row:
                     continue
                 source, place = (position - low + reach + 1) * lanes, np.int64(place_of_row[np.uint64(row)])
-                share = shares[position] if len(shares) else WEIGHT_UNIT
+                share, shingle = (shares[position], shingles[position]) if len(shares) else (WEIGHT_UNIT, 0)
+                # The largest of these is that of a use with the largest share.
+                ranked = np.int64(share) << 32 | np.int64(shingle)
                 if place < 0:
                     place_of_row[row], tallies[terms, _ROW] = terms, row
                     tallies[terms, _USES], tallies[terms, _SHARES] = 1, share
-                    tallies[terms, _SHINGLE] = shingles[position] if len(shingles) else 0
+                    tallies[terms, _BEST_SHINGLE] = ranked
                     for axis in range(0, lanes, LANES):
                         store(held, terms * lanes + axis, load(windows, source + axis))
                     terms += 1
                 else:
-                    tallies[np.uint64(place), _USES] += 1
-                    tallies[np.uint64(place), _SHARES] += share
+                    own = np.uint64(place)
+                    tallies[own, _USES] += 1
+                    tallies[own, _SHARES] += share
+                    tallies[own, _BEST_SHINGLE] = max(tallies[own, _BEST_SHINGLE], ranked)
                     for axis in range(0, lanes, LANES):
                         at = place * lanes + axis
                         store(held, at, load(held, at) + load(windows, source + axis))
@@ -219,7 +223,7 @@ def _add_document(
             sums[row, WEIGHT_SQUARES] += weight * (max(weight, WEIGHT_UNIT) if damped else weight)
             sums[row, SQUARES] += np.int64(min(square * copies, _LARGEST_SQUARE))
             if layout[section, TOPICAL]:
-                step, signs = (weight + _SKETCH_STEP // 2) // _SKETCH_STEP, tallies[place, _SHINGLE]
+                step, signs = (weight + _SKETCH_STEP // 2) // _SKETCH_STEP, tallies[place, _BEST_SHINGLE]
                 sketch = np.uint64((row + 1) * width - SKETCH_WIDTH)
                 for bit in range(SKETCH_WIDTH):
                     vectors[sketch + np.uint64(bit)] += step if signs >> bit & 1 else -step
