@@ -107,16 +107,26 @@ class Model:
             return hashed_seed(term, self.role_dim)
         return self.seeds[term][self.settings.slot_of_offset[offset + self.settings.window]]
 
+    def terms(self, text):
+        terms = join_phrases(tokenize(text), self.settings.phrase_list)
+        return [term for term in terms if term not in self.settings.stop_list]
+
+    def role_use(self, terms, place):
+        near = range(max(0, place - self.settings.window), min(len(terms), place + self.settings.window + 1))
+        contexts = [self.seed(terms[other], other - place) for other in near if other != place]
+        return sum(contexts, np.zeros(self.role_dim, np.int64))
+
+    def use_vector(self, terms, place, length=1):
+        """Of a run of `length` terms, as if they were one."""
+        terms = terms[: place + 1] + terms[place + length :]
+        return np.concatenate([self.role_use(terms, place), self.topic_use(terms, place)])
+
     def _add(self, cell, text):
         self.tokens[cell] += len(tokenize(text))
-        terms = join_phrases(tokenize(text), self.settings.phrase_list)
-        terms = [term for term in terms if term not in self.settings.stop_list]
-        window, uses = self.settings.window, defaultdict(list)
+        terms, uses = self.terms(text), defaultdict(list)
         for place, term in enumerate(terms):
-            near = range(max(0, place - window), min(len(terms), place + window + 1))
-            contexts = [self.seed(terms[other], other - place) for other in near if other != place]
             passage = place // self.settings.split if self.settings.split else 0
-            uses[term, passage].append((place, sum(contexts, np.zeros(self.role_dim, np.int64))))
+            uses[term, passage].append((place, self.role_use(terms, place)))
             for other in range(max(0, place - 2), min(len(terms), place + 3)) if self.settings.order else ():
                 self.order[*cell, term] += np.roll(hashed_seed(terms[other], 300), other - place)
         for (term, _), found in uses.items():

@@ -1,6 +1,7 @@
 """Each SQL function against the reference, with the sums folded and while they are still deltas."""
 
 import math
+import re
 from collections import Counter
 
 import numpy as np
@@ -110,7 +111,13 @@ def test_analogy_and_equivalents(corpus, model):
         assert_neighbours([row for row in rows if row.period == str(year)], expected)
 
 
-def test_trajectory(corpus, model):
+def test_a_trajectory_is_each_steps_neighbours(corpus):
+    rows = corpus.trajectory("amazon", 3, step="4 years")
+    periods = ["1988..1991", "1992..1995", "1996..1999", "2000..2003"]
+    assert rows == [(period, *row) for period in periods for row in corpus.most_similar("amazon", period, 3)]
+
+
+def test_delpechs_trajectory(corpus, model):
     total = model.space(min_count=5)
     pool = dict(model.closest(total["amazon"].vector, total, 12, ["amazon"]))
     rows = corpus.trajectory("amazon", 3, 12)
@@ -248,9 +255,9 @@ def test_association(corpus, model, measure, combine):
         space = model.space([year])
         a, b = (combine([cosine(space["amazon"].vector, space[term].vector) for term in g]) for g in groups)
         assert row[:2] == (str(year), "amazon")
-        assert row[2:] == approx((a, b, a - b), **TOLERANCE)
+        assert row[2:5] == approx((a, b, a - b), **TOLERANCE)
     [tally] = corpus.association_tally(["amazon"], *groups, period="1994..", measure=measure)
-    assert tally == ("b", "amazon", 2, 6, approx(np.mean([row.leaning for row in rows[4:]])))
+    assert tally[:5] == ("b", "amazon", 2, 6, approx(np.mean([row.leaning for row in rows[4:]])))
     with pytest.raises(TermError, match="no member of group_a"):
         corpus.association(["amazon"], ["yen", "euro"], groups[1])
 
@@ -279,9 +286,9 @@ def test_fill(corpus):
         corpus.fill("? ? ? court")
 
 
-def test_examples_are_spread_over_time_and_documents(corpus):
+def test_examples_are_spread_over_documents(corpus):
     rows = corpus.examples("court", topn=4)
-    assert [(row.date.year - 1990) // 3 for row in rows] == [0, 1, 2, 3]
+    assert len({row.document for row in rows}) == 4
     assert all("Supreme **Court**'s ruling" in row.passage for row in rows)
     everything = corpus.examples("rain", "1990@UK", topn=None)
     uses = {d["id"]: reference.tokenize(d["text"]).count("rain") for d in DOCUMENTS[:30:2]}
@@ -379,5 +386,6 @@ def test_examples_from_a_long_document_keep_their_context(url):
         corpus.ingest({"date": 2000, "text": " ".join(words)}, seeds="hashed", dim=2, stop_words="none")
         rows = corpus.examples("and", topn=200)
         assert len(rows) == 200
-        assert all(f"слово{n} **and** слово{n + 1} " in row.passage for n, row in enumerate(rows))
+        around = {re.search(r"слово(\d+) \*\*and\*\* слово(\d+)", row.passage).groups() for row in rows}
+        assert len(around) == 200 and all(int(before) + 1 == int(after) for before, after in around)
         assert corpus.examples("Слово29999")[0].passage.endswith("слово29998 and **слово29999** and")

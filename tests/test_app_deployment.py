@@ -21,6 +21,7 @@ from sqlalchemy.orm import Session
 from test_app_support import (
     ANALYSES,
     CALLS,
+    NEED_TEXT,
     SETTINGS,
     alchemy_url,
     answers,
@@ -76,7 +77,7 @@ def check_writing(store):
 def test_a_reader_runs_the_analyses_and_changes_nothing(url, admin_url, expected, level):
     with vecstore.connect(fill(url)) as owner:
         owner.corpus().save_period("kept", "2001")
-    allowed = {name: ANALYSES[name] for name in ANALYSES if name != "examples" or level == "text"}
+    allowed = {name: ANALYSES[name] for name in ANALYSES if name not in NEED_TEXT or level == "text"}
     with vecstore.connect(as_role(url, admin_url, level)) as store:
         news = store.corpus("news")
         assert answers(news, allowed) == {name: expected[name] for name in allowed}

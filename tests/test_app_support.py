@@ -35,6 +35,13 @@ CALLS = {
     "positional": ("storm",),
     "fill": ("storm ?",),
     "examples": ("storm",),
+    "neighbours": (["storm", "bank"],),
+    "similarities": ("storm", ["rain"]),
+    "uses": ("storm", "2001", 5),
+    "senses": ("storm",),
+    "sense_shares": ("storm",),
+    "drivers": ("storm", "2001", "2004"),
+    "compare": (["storm"], "epoch", ["2001"], ["2004"], "all", "none"),
     "to_term": ("Storm’s",),
     "corpus_name": (),
     "save_period": ("early", "2001..2002"),
@@ -43,6 +50,7 @@ CALLS = {
     "drop_group": ("none",),
 }
 ANALYSES = {name: arguments for name, arguments in CALLS.items() if not name.startswith(("save_", "drop_"))}
+NEED_TEXT = {"examples", "uses", "senses", "sense_shares", "drivers", "compare"}
 
 
 class Host(DeclarativeBase):

@@ -11,7 +11,7 @@ from command_line import QUICK, CommandLine
 from test_read_formats import chunk_size, column, read, save  # noqa: F401
 
 import vecstore
-from vecstore.errors import ArgumentError, InputError, VecstoreWarning
+from vecstore.errors import ArgumentError, InputError
 from vecstore.read.options import ReadOptions
 from vecstore.read.shards import split_shards
 
@@ -223,11 +223,6 @@ def test_a_pattern_dates_tables_and_their_shards(tmp_path):
     assert [(row["facet"], row["moment"].year) for row in rows] == [("uk", 1990), *[("us", 1991)] * 9]
     shards = split_shards(tmp_path, ReadOptions(**options), shard_bytes=50)
     assert [row for shard in shards for row in read(shard, **options)] == rows
-
-
-def test_facets_that_differ_in_case_are_reported():
-    with pytest.warns(VecstoreWarning, match="'UK' and 'uk' differ only in letter case"):
-        read([{"date": 1990, "text": "a", "facet": facet} for facet in ("UK", "US", "uk")])
 
 
 @pytest.fixture(scope="module")

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from dataclasses import fields
 from pathlib import Path
 
 import numpy as np
@@ -27,8 +28,8 @@ EDGES = [VOCABULARY[place] for place in (0, 125, 126, 2045, 2046, 55_293, 55_294
 
 @pytest.fixture(scope="module")
 def seeds():
-    matrix, topic = np.zeros((len(VOCABULARY), 1, 2), np.int8), np.zeros((len(VOCABULARY), 0), np.int8)
-    return SeedSet([], [], VOCABULARY, np.zeros(3, np.int8), matrix, 1, 1, topic, 0, np.zeros(0, int), [])
+    nothing = dict.fromkeys(field.name for field in fields(SeedSet))
+    return SeedSet(**nothing | {"vocabulary": VOCABULARY})
 
 
 @given(

@@ -81,7 +81,7 @@ def test_examples_mark_a_word_as_it_is_written(url, text, word, marked):
     with vecstore.connect(url) as store:
         store.corpus("c").ingest({"date": 2000, "text": text}, **QUICK)
         rows = store.corpus("c").examples(word)
-    assert [row.passage.split("**")[1] for row in rows] == marked
+    assert sorted(row.passage.split("**")[1] for row in rows) == sorted(marked)
 
 
 @pytest.mark.parametrize(

@@ -95,7 +95,7 @@ def test_views_have_the_true_sizes(store, trained):
         lambda corpus: corpus.space("1990..1991"),
         lambda corpus: corpus.drift("1990s", "2000"),
         lambda corpus: corpus.timeline("b1", step="decade"),
-        lambda corpus: corpus.trajectory("b1"),
+        lambda corpus: corpus.trajectory("b1", method="delpech"),
         lambda corpus: corpus.change_points(),
         lambda corpus: corpus.emerging("1990", "2000"),
         lambda corpus: corpus.save_period("early", "1990"),

@@ -211,7 +211,20 @@ DOCUMENTS = [
     " WHERE codes IS NULL AND text IS NOT NULL",
 ]
 
+# What the functions on single uses hand each other. sql/storage/30_uses.sql explains the fields.
+USES = [
+    """
+    CREATE TYPE vecstore._document_match AS (
+        document text, digest uuid, epoch text, facet text, fields jsonb, uses integer, needles text[])
+    """,
+    """
+    CREATE TYPE vecstore._use AS (
+        document text, digest uuid, epoch text, facet text, fields jsonb, "position" integer, length integer,
+        weight float8, before text, after text, own jsonb, vector vector)
+    """,
+]
+
 
 def upgrade() -> None:
-    for statement in CORPORA + SEEDS + PARTS + SERIES + VECTORS + SAVED_PERIODS + DOCUMENTS:
+    for statement in CORPORA + SEEDS + PARTS + SERIES + VECTORS + SAVED_PERIODS + DOCUMENTS + USES:
         op.execute(statement)

@@ -8,13 +8,12 @@ LANGUAGE plpgsql STABLE ROWS 10 SET search_path FROM CURRENT AS $$
 DECLARE
     chosen vecstore._corpora := vecstore._corpus(corpus);
     parts bigint[] := vecstore._period_parts(chosen, period);
-    asked text[] := ARRAY[vecstore._term(chosen, word)];
+    asked text[] := vecstore._own_terms(chosen, word || plus || minus);
     query vector;
 BEGIN
     PERFORM vecstore._check_arguments(missing, topn, min_count);
     query := vecstore._word_vector(chosen, word, period, parts, missing);
     IF cardinality(plus || minus) > 0 THEN
-        asked := array_remove(asked || vecstore._terms(chosen, plus || minus), NULL);
         query := l2_normalize(query);
         query := coalesce(query + vecstore._unit_sum(chosen, plus, period, parts, missing), query);
         query := coalesce(query - vecstore._unit_sum(chosen, minus, period, parts, missing), query);
@@ -22,7 +21,38 @@ BEGIN
     RETURN QUERY SELECT * FROM vecstore._closest(chosen, parts, query, topn, min_count, asked) WHERE query IS NOT NULL;
 END $$;
 COMMENT ON FUNCTION vecstore.most_similar IS
-'A term''s exact neighbours in a period, without the term itself. The unit vectors of the words in `plus` and `minus` are added and subtracted first.';
+'A term''s exact neighbours in a period, without the term itself or a pattern''s own terms. The unit vectors of the words in `plus` and `minus` are added and subtracted first.';
+
+CREATE OR REPLACE FUNCTION vecstore.neighbours(
+    words text[], period text DEFAULT 'all', topn integer DEFAULT 10, min_count integer DEFAULT 5,
+    corpus text DEFAULT NULL, missing text DEFAULT 'error')
+RETURNS TABLE (word text, rank integer, term text, similarity double precision, count bigint)
+LANGUAGE plpgsql STABLE ROWS 1000 SET search_path FROM CURRENT AS $$
+#variable_conflict use_column
+DECLARE
+    chosen vecstore._corpora := vecstore._corpus(corpus);
+    parts bigint[] := vecstore._period_parts(chosen, period);
+BEGIN
+    PERFORM vecstore._check_arguments(missing, topn, min_count);
+    RETURN QUERY
+    WITH space AS MATERIALIZED (
+        SELECT term, count, vector FROM vecstore._sums(chosen, parts, min_count) WHERE vector_norm(vector) > 0
+    ), asked AS MATERIALIZED (
+        SELECT word, min(place) AS place, vecstore._word_vector(chosen, word, period, parts, missing) AS query,
+            vecstore._own_terms(chosen, ARRAY[word]) AS own
+        FROM unnest(words) WITH ORDINALITY AS listed(word, place) GROUP BY word
+    )
+    SELECT word, best.* FROM asked, LATERAL (
+        SELECT (row_number() OVER (ORDER BY distance, term COLLATE "C"))::integer, term COLLATE "default", 1 - distance, count
+        FROM (
+            SELECT term, count, vector <=> query AS distance FROM space
+            ORDER BY distance, term COLLATE "C" LIMIT topn::bigint + cardinality(own)
+        ) AS closest
+        WHERE term <> ALL (own) ORDER BY 1 LIMIT topn
+    ) AS best
+    WHERE query IS NOT NULL ORDER BY place, 2;
+END $$;
+COMMENT ON FUNCTION vecstore.neighbours IS '`most_similar` for each of many words. The period is added up once for all.';
 
 CREATE OR REPLACE FUNCTION vecstore.nearest(
     query vector, period text DEFAULT 'all', topn integer DEFAULT 10, min_count integer DEFAULT 5,

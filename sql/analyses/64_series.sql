@@ -92,39 +92,3 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION vecstore.equivalents IS
 'Who or what fills a term''s role in each step: `analogy` from `source` into every step `within` a period.';
-
-CREATE OR REPLACE FUNCTION vecstore.trajectory(
-    word text, topn integer DEFAULT 5, pool integer DEFAULT 50, step text DEFAULT NULL,
-    corpus text DEFAULT NULL, missing text DEFAULT 'error', min_count integer DEFAULT 5, within text DEFAULT 'all')
-RETURNS TABLE (period text, rank integer, term text, similarity double precision, count bigint)
-LANGUAGE plpgsql STABLE ROWS 500 SET search_path FROM CURRENT AS $$
-#variable_conflict use_column
-DECLARE
-    chosen vecstore._corpora := vecstore._corpus(corpus);
-    asked text[] := ARRAY[vecstore._term(chosen, word)];
-    query vector;
-    neighbours text[];
-BEGIN
-    PERFORM vecstore._require_sums(chosen, 'trajectory');
-    PERFORM vecstore._check_arguments(missing, topn, min_count);
-    IF pool IS NULL OR pool < 1 THEN
-        RAISE 'pool cannot be %', coalesce(pool::text, 'NULL')
-            USING ERRCODE = 'VS005', HINT = 'Pass the number of neighbours to follow.';
-    END IF;
-    query := vecstore.get_vector(word, within, corpus, missing);
-    neighbours := ARRAY(SELECT term FROM vecstore.most_similar(word, within, pool, min_count, corpus, missing));
-    RETURN QUERY
-    SELECT own.name, best.* FROM vecstore._step_sums(chosen, within, step, asked) AS own
-    LEFT JOIN LATERAL (
-        SELECT (row_number() OVER (ORDER BY closeness DESC, term COLLATE "C"))::integer AS rank, term, closeness, count
-        FROM (
-            SELECT term, count, vecstore._cosine(vector, query) AS closeness
-            FROM vecstore._term_sums(chosen, own.parts, neighbours) WHERE own.term IS NOT NULL AND count >= min_count
-        ) AS candidates
-        WHERE closeness IS NOT NULL ORDER BY 1 LIMIT topn
-    ) AS best ON true
-    WHERE query IS NOT NULL
-    ORDER BY own.place, best.rank;
-END $$;
-COMMENT ON FUNCTION vecstore.trajectory IS
-'How a term''s senses come and go. It takes the term''s `pool` neighbours in the total space and, in each step, ranks their vectors of that step against the term''s total vector.';

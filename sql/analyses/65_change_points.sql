@@ -31,7 +31,7 @@ $$;
 -- The cuts of some steps that leave enough uses of a term on each side: before (0) and after (1).
 -- `previous` and `place` are the nearest steps on either side that use it.
 CREATE OR REPLACE FUNCTION vecstore._cuts(
-    series vecstore._series, term text, first integer, last integer, min_count integer)
+    corpus vecstore._corpora, series vecstore._series, term text, first integer, last integer, min_count integer)
 RETURNS TABLE (
     previous integer, place integer,
     count_0 float8, weight_0 float8, weight_squares_0 float8, squares_0 float8, stored_0 vector,
@@ -45,7 +45,7 @@ LANGUAGE sql STABLE AS $$
             sum(weight) OVER () - sum(weight) OVER so_far AS weight_1,
             sum(weight_squares) OVER () - sum(weight_squares) OVER so_far AS weight_squares_1,
             sum(squares) OVER () - sum(squares) OVER so_far, sum(stored) OVER () - sum(stored) OVER so_far
-        FROM vecstore._term_series(series, term, first, last) WINDOW so_far AS (ORDER BY place)
+        FROM vecstore._term_series(corpus, series, term, first, last) WINDOW so_far AS (ORDER BY place)
     ) AS cuts
     WHERE least(count_0, count_1) >= min_count AND least(weight_0, weight_1) > 0
       AND weight_0 * weight_0 >= 8 * weight_squares_0 AND weight_1 * weight_1 >= 8 * weight_squares_1
@@ -68,7 +68,7 @@ BEGIN
         SELECT (series.tokens[cut] + lag(series.tokens[cut]) OVER (ORDER BY cut)) / 2 AS mark, cut,
             vecstore._typical(array_agg((ratio - 1) * unit)) AS drift
         FROM unnest(terms) AS term, LATERAL (
-            SELECT cut, contrast.* FROM vecstore._cuts(series, term, 1, last, 1)
+            SELECT cut, contrast.* FROM vecstore._cuts(corpus, series, term, 1, last, 1)
             JOIN chosen ON cut > previous AND cut <= place,
             vecstore._stored_contrast(
                 corpus, stored_0, count_0, weight_0, weight_squares_0, squares_0, mean_0,
@@ -96,7 +96,7 @@ BEGIN
         -- better than the contrast's ratio, which favours lopsided cuts.
         SELECT *, (length_0 / weight_0 ^ 2 + length_1 / weight_1 ^ 2 - 2 * product / (weight_0 * weight_1))
             * weight_0 * weight_1 / (squares_0 + squares_1 + 1) AS fit
-        FROM vecstore._cuts(series, term, first, last, min_count), LATERAL (
+        FROM vecstore._cuts(corpus, series, term, first, last, min_count), LATERAL (
             SELECT inner_product(topic_0, topic_0) AS length_0, inner_product(topic_1, topic_1) AS length_1,
                 inner_product(topic_0, topic_1) AS product
             FROM (SELECT vecstore._topic(corpus, stored_0) AS topic_0, vecstore._topic(corpus, stored_1) AS topic_1

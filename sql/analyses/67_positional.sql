@@ -23,7 +23,7 @@ DECLARE
     chosen vecstore._corpora := vecstore._corpus(corpus);
     parts bigint[];
     asked text[];
-    own record;
+    sums record;
     products float8[];
 BEGIN
     PERFORM vecstore._require_sums(chosen, 'positional');
@@ -36,16 +36,32 @@ BEGIN
     END IF;
     parts := vecstore._period_parts(chosen, period);
     asked := vecstore._present_terms(chosen, ARRAY[word], period, parts, missing);
+    IF vecstore._is_pattern(chosen, asked[1]) THEN
+        -- A pattern has no order vector, but its uses can be counted.
+        RETURN QUERY
+        SELECT (row_number() OVER (ORDER BY share DESC, term COLLATE "C"))::integer, term, share
+        FROM (
+            SELECT term, sum(weight) / min(all_uses) AS share
+            FROM (
+                SELECT *, sum(weight) OVER () AS all_uses
+                FROM vecstore._draw(chosen, vecstore._word_documents(chosen, word, period, missing, 'positional'), 5000)
+            ) AS use, vecstore._context(before, after, use.own) AS context, vecstore._symbol_term(chosen, symbol) AS term
+            WHERE context.shift = positional.shift GROUP BY term
+        ) AS counted
+        WHERE (SELECT count FROM vecstore._term_counts(chosen, parts, ARRAY[term])) >= min_count
+        ORDER BY 1 LIMIT topn;
+        RETURN;
+    END IF;
     SELECT count, vecstore._word_order(chosen, stored)::real[] AS components, sha512(convert_to(term, 'UTF8')) AS hash
-    INTO own FROM vecstore._term_sums(chosen, parts, asked);
+    INTO sums FROM vecstore._term_sums(chosen, parts, asked);
     IF NOT FOUND THEN
         RETURN;
     END IF;
     -- Rotating the sum back spares rotating every seed. The term's own seed, at offset 0, is the
     -- largest source of crosstalk and is known exactly, so it is taken out.
     products := vecstore._byte_products(ARRAY(
-        SELECT own.components[rotated + 1]::float8
-            - CASE shift WHEN 0 THEN 0 ELSE own.count * (get_bit(own.hash, rotated) * 2 - 1) END
+        SELECT sums.components[rotated + 1]::float8
+            - CASE shift WHEN 0 THEN 0 ELSE sums.count * (get_bit(sums.hash, rotated) * 2 - 1) END
         FROM generate_series(0, 299) AS place, LATERAL (SELECT (place + shift + 300) % 300 AS rotated) AS moved
         ORDER BY place));
     RETURN QUERY
@@ -54,7 +70,7 @@ BEGIN
         -- A term cannot stand there more often than it occurs at all.
         SELECT term, least(count, (
             SELECT sum(products[byte * 256 + get_byte(hash, byte) + 1]) / 300 FROM generate_series(0, 37) AS byte
-        )) / own.count AS share
+        )) / sums.count AS share
         FROM (
             SELECT term, count, sha512(convert_to(term, 'UTF8')) AS hash FROM vecstore._sums(chosen, parts, min_count) OFFSET 0
         ) AS candidates

@@ -28,3 +28,39 @@ $$;
 CREATE OR REPLACE FUNCTION vecstore._proper_names(corpus vecstore._corpora)
 RETURNS SETOF text
 LANGUAGE sql STABLE AS $$ SELECT unnest(names) FROM vecstore._seeds WHERE corpus_id = (corpus).id $$;
+
+-- The twin of vecstore/seeds/hashed.py.
+CREATE OR REPLACE FUNCTION vecstore._hashed_seed(term text, dim integer)
+RETURNS vector
+LANGUAGE sql STABLE AS $$
+    SELECT ARRAY(SELECT get_bit(hash, bit) * 2 - 1 FROM generate_series(0, dim - 1) AS bit)::vector
+    FROM convert_to(term, 'UTF8') AS bytes, LATERAL (SELECT sha512(bytes) || sha512(bytes || '\x00') AS hash OFFSET 0) AS hashed
+$$;
+
+-- The seeds of some symbols of token arrays. `roles` holds one for each slot, `stride` components apart.
+-- A term outside the vocabulary is given as a space and its spelling.
+CREATE OR REPLACE FUNCTION vecstore._symbol_seeds(corpus vecstore._corpora, symbols text[])
+RETURNS TABLE (symbol text, roles vector, stride integer, topic vector)
+LANGUAGE sql STABLE AS $$
+    SELECT chr(code), seeds::vector, (corpus).dim - (corpus).topic_dim, CASE WHEN (corpus).topic_dim > 0
+        THEN subvector(seeds, vector_dims(seeds) - (corpus).topic_dim + 1, (corpus).topic_dim)::vector END
+    FROM vecstore._seed_vectors
+    WHERE corpus_id = (corpus).id AND code = ANY (ARRAY(SELECT ascii(each) FROM unnest(symbols) AS each))
+    UNION ALL
+    SELECT each, vecstore._hashed_seed(substr(each, 2), (corpus).dim - (corpus).topic_dim), 0, NULL
+    FROM unnest(symbols) AS each WHERE length(each) > 1
+$$;
+
+CREATE OR REPLACE FUNCTION vecstore._symbol_term(corpus vecstore._corpora, symbol text)
+RETURNS text
+LANGUAGE sql STABLE AS $$
+    SELECT CASE WHEN length(symbol) > 1 THEN substr(symbol, 2) ELSE (
+        SELECT term FROM vecstore._seed_vectors WHERE corpus_id = (corpus).id AND code = ascii(symbol)) END
+$$;
+
+-- What is frozen with the seeds.
+CREATE OR REPLACE FUNCTION vecstore._seed_lists(
+    corpus vecstore._corpora, OUT stop_words text[], OUT phrases text[], OUT slot_of_offset smallint[])
+LANGUAGE sql STABLE AS $$
+    SELECT stop_words, phrases, slot_of_offset FROM vecstore._seeds WHERE corpus_id = (corpus).id
+$$;

@@ -40,7 +40,7 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
         ELSE 1 END
 $$;
 
--- The sums of some terms over some parts. `stored` has all sections.
+-- The sums of some terms or patterns over some parts. `stored` has all sections.
 CREATE OR REPLACE FUNCTION vecstore._term_sums(corpus vecstore._corpora, parts bigint[], terms text[])
 RETURNS TABLE (
     term text, count bigint, weight float8, weight_squares float8, squares float8, vector vector, stored vector)
@@ -50,10 +50,24 @@ LANGUAGE sql STABLE AS $$
     FROM vecstore._rows
     WHERE part_id = ANY (parts) AND term = ANY (terms)
     GROUP BY term HAVING sum(count::float8) > 0 OR NOT bool_and(counted)
+    UNION ALL
+    SELECT term COLLATE "C", count, weight, weight_squares, squares, vecstore._meaning(corpus, stored), stored
+    FROM vecstore._pattern_sums(corpus, parts, terms) WHERE vecstore._may_hold_pattern(terms)
+$$;
+
+-- The uses of those terms that some parts have. It makes no vector.
+CREATE OR REPLACE FUNCTION vecstore._term_counts(corpus vecstore._corpora, parts bigint[], terms text[])
+RETURNS TABLE (term text, count bigint)
+LANGUAGE sql STABLE AS $$
+    SELECT term, sum(count::float8)::bigint FROM vecstore._vectors WHERE part_id = ANY (parts) AND term = ANY (terms)
+    GROUP BY term HAVING sum(count::float8) > 0 OR NOT bool_and(counted)
+    UNION ALL
+    SELECT term COLLATE "C", count FROM vecstore._pattern_counts(corpus, parts, terms) WHERE vecstore._may_hold_pattern(terms)
 $$;
 
 -- One term's sums in each step that uses it, from `first` up to, and not including, `last`.
-CREATE OR REPLACE FUNCTION vecstore._term_series(series vecstore._series, term text, first integer, last integer)
+CREATE OR REPLACE FUNCTION vecstore._term_series(
+    corpus vecstore._corpora, series vecstore._series, term text, first integer, last integer)
 RETURNS TABLE (place integer, count float8, weight float8, weight_squares float8, squares float8, stored vector)
 LANGUAGE sql STABLE AS $$
     SELECT place, sum(count::float8), sum(weight::float8), sum(weight_squares::float8), sum(squares::float8), sum(stored)
@@ -61,6 +75,12 @@ LANGUAGE sql STABLE AS $$
         LATERAL (SELECT * FROM vecstore._rows WHERE part_id = part.id AND term = _term_series.term OFFSET 0) AS own
     WHERE place >= first AND place < last
     GROUP BY place HAVING sum(count::float8) > 0
+    UNION ALL
+    SELECT place, count::float8, weight, weight_squares, squares, stored
+    FROM (
+        SELECT place, array_agg(id) AS parts FROM (SELECT unnest((series).parts) AS id, unnest((series).places) AS place) AS part
+        WHERE vecstore._may_hold_pattern(ARRAY[term]) AND place >= first AND place < last GROUP BY place
+    ) AS step, vecstore._pattern_sums(corpus, parts, ARRAY[_term_series.term])
 $$;
 
 -- The uses of every term in some parts. It reads no vector.
@@ -150,11 +170,28 @@ LANGUAGE sql STABLE AS $$
     SELECT sum(weight::float8), sum(vector_sum::real[]::vector) FROM vecstore._parts WHERE id = ANY (parts)
 $$;
 
--- Not STRICT, which would keep it from being inlined. A NULL factor gives a zero vector.
-CREATE OR REPLACE FUNCTION vecstore._scale(direction vector, factor float8)
+-- The weight of a term's only use in a document.
+CREATE OR REPLACE FUNCTION vecstore._weight_unit(corpus vecstore._corpora)
+RETURNS float8
+LANGUAGE sql IMMUTABLE AS $$ SELECT CASE (corpus).kind WHEN 'learned' THEN 256 ELSE 1 END $$;
+
+-- The mean vector of any use in some parts.
+CREATE OR REPLACE FUNCTION vecstore._mean_use(corpus vecstore._corpora, parts bigint[])
 RETURNS vector
-LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-    SELECT direction * array_fill(coalesce(factor, 0)::real, ARRAY[coalesce(vector_dims(direction), 1)])::vector
+LANGUAGE sql STABLE AS $$
+    SELECT vecstore._scale(vector, vecstore._weight_unit(corpus) / nullif(weight, 0)) FROM vecstore._sum_of_all_terms(parts)
+$$;
+
+-- How many times noisier a whole vector is than its measured section. The rarest terms are mostly noise.
+CREATE OR REPLACE FUNCTION vecstore._whole_noise_factor(corpus vecstore._corpora)
+RETURNS float8
+LANGUAGE sql STABLE AS $$
+    SELECT coalesce(sum(vector_norm(vecstore._meaning(corpus, stored)) ^ 2)
+        / nullif(sum(vector_norm(vecstore._topic(corpus, stored)) ^ 2), 0), CASE WHEN (corpus).topic_dim > 0 THEN 5 ELSE 1 END)
+    FROM (SELECT unnest(vecstore._vocabulary_parts(corpus)) AS id) AS part, LATERAL (
+        SELECT stored FROM vecstore._rows WHERE (corpus).topic_dim > 0 AND part_id = part.id AND count BETWEEN 1 AND 2
+        ORDER BY term LIMIT 200
+    ) AS rarest
 $$;
 
 -- pgvector gives NaN for a zero vector.

@@ -64,11 +64,22 @@ GROUP BY part.corpus, part.epoch, part.facet, stored.term HAVING sum(stored.coun
 COMMENT ON VIEW vecstore.term_vectors IS
 'One row for each term, epoch and facet: its uses and its summed vector. `facet` is empty where there is none.';
 
+-- Without the colon, Postgres would take a name such as CET for a fixed offset.
+CREATE OR REPLACE FUNCTION vecstore._date(moment timestamp, in_utc boolean, zone text)
+RETURNS timestamptz
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT moment AT TIME ZONE CASE WHEN in_utc OR zone = 'UTC' THEN 'UTC' ELSE ':' || zone END
+$$;
+
+CREATE OR REPLACE FUNCTION vecstore._document_date(corpus vecstore._corpora, document text)
+RETURNS timestamptz
+LANGUAGE sql STABLE AS $$
+    SELECT vecstore._date(moment, in_utc, (corpus).timezone)
+    FROM vecstore._documents WHERE id = document AND corpus_id = (corpus).id
+$$;
+
 CREATE OR REPLACE VIEW vecstore.documents AS
-SELECT corpus.name AS corpus, document.id,
-    -- Without the colon, Postgres would take a name such as CET for a fixed offset.
-    document.moment AT TIME ZONE
-        CASE WHEN document.in_utc OR corpus.timezone = 'UTC' THEN 'UTC' ELSE ':' || corpus.timezone END AS date,
+SELECT corpus.name AS corpus, document.id, vecstore._date(document.moment, document.in_utc, corpus.timezone) AS date,
     document.epoch, document.facet, document.tokens, document.text, document.fields
 FROM vecstore._corpora AS corpus
 JOIN vecstore._documents AS document ON document.corpus_id = corpus.id AND document.epoch IS NOT NULL;

@@ -46,6 +46,19 @@ class AsyncCorpus(AsyncHandle):
         """The cosine between two terms."""
         return await self._run(Corpus.similarity, a, b, period, corpus, missing)
 
+    async def similarities(
+        self,
+        word: str,
+        others: Words,
+        step: str | None = None,
+        within: str = "all",
+        corpus: str | None = None,
+        missing: str = "error",
+        groups: Words | None = None,
+    ) -> Rows[results.StepSimilarity]:
+        """In each step, a word's cosine with each of some others, and its interval."""
+        return await self._run(Corpus.similarities, word, others, step, within, corpus, missing, groups)
+
     async def scale(self, vector: Query, factor: float, corpus: str | None = None) -> Vector:
         """A vector times a number."""
         return await self._run(Corpus.scale, vector, factor, corpus)
@@ -65,6 +78,18 @@ class AsyncCorpus(AsyncHandle):
         return await self._run(
             Corpus.most_similar, word, period, topn, min_count, corpus, missing, plus, minus
         )
+
+    async def neighbours(
+        self,
+        words: Words,
+        period: str = "all",
+        topn: int | None = 10,
+        min_count: int = 5,
+        corpus: str | None = None,
+        missing: str = "error",
+    ) -> Rows[results.WordNeighbour]:
+        """The exact neighbours of many words, in one pass."""
+        return await self._run(Corpus.neighbours, words, period, topn, min_count, corpus, missing)
 
     async def nearest(
         self,
@@ -110,15 +135,18 @@ class AsyncCorpus(AsyncHandle):
         self,
         word: str,
         topn: int | None = 5,
-        pool: int = 50,
+        pool: int | None = None,
         step: str | None = None,
         corpus: str | None = None,
         missing: str = "error",
         min_count: int = 5,
         within: str = "all",
+        method: str | None = None,
     ) -> Rows[results.StepNeighbour]:
-        """How a term's senses come and go."""
-        return await self._run(Corpus.trajectory, word, topn, pool, step, corpus, missing, min_count, within)
+        """A term's neighbours in each step."""
+        return await self._run(
+            Corpus.trajectory, word, topn, pool, step, corpus, missing, min_count, within, method
+        )
 
     async def timeline(
         self,
@@ -217,10 +245,21 @@ class AsyncCorpus(AsyncHandle):
         missing: str = "error",
         measure: str = "max",
         min_count: int = 1,
+        groups: Words | None = None,
     ) -> Rows[results.Association]:
         """In each step, how close each word is to each of two groups."""
         return await self._run(
-            Corpus.association, words, group_a, group_b, period, step, corpus, missing, measure, min_count
+            Corpus.association,
+            words,
+            group_a,
+            group_b,
+            period,
+            step,
+            corpus,
+            missing,
+            measure,
+            min_count,
+            groups,
         )
 
     async def association_tally(
@@ -234,6 +273,7 @@ class AsyncCorpus(AsyncHandle):
         missing: str = "error",
         measure: str = "max",
         min_count: int = 1,
+        groups: Words | None = None,
     ) -> Rows[results.AssociationTally]:
         """Which of two groups each word was closer to in most steps."""
         return await self._run(
@@ -247,6 +287,7 @@ class AsyncCorpus(AsyncHandle):
             missing,
             measure,
             min_count,
+            groups,
         )
 
     async def positional(
@@ -274,6 +315,71 @@ class AsyncCorpus(AsyncHandle):
         """The likely terms for each ? in a pattern such as "? trade ?"."""
         return await self._run(Corpus.fill, pattern, period, topn, corpus, missing, min_count)
 
+    async def uses(
+        self,
+        word: str,
+        period: str = "all",
+        sample: int | None = None,
+        corpus: str | None = None,
+        missing: str = "error",
+    ) -> Rows[results.Use]:
+        """Each use of a word, with its own vector."""
+        return await self._run(Corpus.uses, word, period, sample, corpus, missing)
+
+    async def senses(
+        self,
+        word: str,
+        period: str = "all",
+        k: int | None = None,
+        corpus: str | None = None,
+        missing: str = "error",
+        marks: Words = ("**", "**"),
+    ) -> Rows[results.Sense]:
+        """A word's senses, each with its telling words and a typical passage."""
+        return await self._run(Corpus.senses, word, period, k, corpus, missing, marks)
+
+    async def sense_shares(
+        self,
+        word: str,
+        step: str | None = None,
+        within: str = "all",
+        k: int | None = None,
+        corpus: str | None = None,
+        missing: str = "error",
+        by: str | None = None,
+        groups: Words | None = None,
+    ) -> Rows[results.SenseShare]:
+        """Each sense's share of a word's uses, over time or by group."""
+        return await self._run(Corpus.sense_shares, word, step, within, k, corpus, missing, by, groups)
+
+    async def drivers(
+        self,
+        word: str,
+        before: str,
+        after: str,
+        topn: int | None = 10,
+        corpus: str | None = None,
+        missing: str = "error",
+    ) -> Rows[results.Driver]:
+        """The context words behind a change."""
+        return await self._run(Corpus.drivers, word, before, after, topn, corpus, missing)
+
+    async def compare(
+        self,
+        words: Words,
+        field: str,
+        group_a: Words,
+        group_b: Words,
+        period: str = "all",
+        control: str = "epoch",
+        corpus: str | None = None,
+        missing: str = "error",
+    ) -> Rows[results.GroupDifference]:
+        """Whether two groups of documents use each word differently."""
+        return await self._run(
+            Corpus.compare, words, field, group_a, group_b, period, control, corpus, missing
+        )
+
     async def examples(
         self,
         word: str,
@@ -282,9 +388,15 @@ class AsyncCorpus(AsyncHandle):
         corpus: str | None = None,
         missing: str = "error",
         marks: Words = ("**", "**"),
+        against: str | None = None,
+        sense: int | None = None,
+        k: int | None = None,
+        within: str | None = None,
     ) -> Rows[results.Example]:
-        """Passages that use a term."""
-        return await self._run(Corpus.examples, word, period, topn, corpus, missing, marks)
+        """Typical passages of a word in a period, a sense or a contrast."""
+        return await self._run(
+            Corpus.examples, word, period, topn, corpus, missing, marks, against, sense, k, within
+        )
 
     async def save_period(self, name: str, period: str, corpus: str | None = None) -> None:
         """Name a period and keep its space ready."""

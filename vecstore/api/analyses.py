@@ -35,6 +35,19 @@ class Analyses(Handle):
         """The cosine between two terms."""
         return self._call(Analyses.similarity, locals())
 
+    def similarities(
+        self,
+        word: str,
+        others: Words,
+        step: str | None = None,
+        within: str = "all",
+        corpus: str | None = None,
+        missing: str = "error",
+        groups: Words | None = None,
+    ) -> Rows[results.StepSimilarity]:
+        """In each step, a word's cosine with each of some others, and its interval."""
+        return self._call(Analyses.similarities, locals())
+
     def scale(self, vector: Query, factor: float, corpus: str | None = None) -> Vector:
         """A vector times a number."""
         return self._call(Analyses.scale, locals())
@@ -52,6 +65,18 @@ class Analyses(Handle):
     ) -> Rows[results.Neighbour]:
         """A term's exact neighbours."""
         return self._call(Analyses.most_similar, locals())
+
+    def neighbours(
+        self,
+        words: Words,
+        period: str = "all",
+        topn: int | None = 10,
+        min_count: int = 5,
+        corpus: str | None = None,
+        missing: str = "error",
+    ) -> Rows[results.WordNeighbour]:
+        """The exact neighbours of many words, in one pass."""
+        return self._call(Analyses.neighbours, locals())
 
     def nearest(
         self,
@@ -95,14 +120,15 @@ class Analyses(Handle):
         self,
         word: str,
         topn: int | None = 5,
-        pool: int = 50,
+        pool: int | None = None,
         step: str | None = None,
         corpus: str | None = None,
         missing: str = "error",
         min_count: int = 5,
         within: str = "all",
+        method: str | None = None,
     ) -> Rows[results.StepNeighbour]:
-        """How a term's senses come and go."""
+        """A term's neighbours in each step."""
         return self._call(Analyses.trajectory, locals())
 
     def timeline(
@@ -186,6 +212,7 @@ class Analyses(Handle):
         missing: str = "error",
         measure: str = "max",
         min_count: int = 1,
+        groups: Words | None = None,
     ) -> Rows[results.Association]:
         """In each step, how close each word is to each of two groups."""
         return self._call(Analyses.association, locals())
@@ -201,6 +228,7 @@ class Analyses(Handle):
         missing: str = "error",
         measure: str = "max",
         min_count: int = 1,
+        groups: Words | None = None,
     ) -> Rows[results.AssociationTally]:
         """Which of two groups each word was closer to in most steps."""
         return self._call(Analyses.association_tally, locals())
@@ -230,6 +258,69 @@ class Analyses(Handle):
         """The likely terms for each ? in a pattern such as "? trade ?"."""
         return self._call(Analyses.fill, locals())
 
+    def uses(
+        self,
+        word: str,
+        period: str = "all",
+        sample: int | None = None,
+        corpus: str | None = None,
+        missing: str = "error",
+    ) -> Rows[results.Use]:
+        """Each use of a word, with its own vector."""
+        return self._call(Analyses.uses, locals())
+
+    def senses(
+        self,
+        word: str,
+        period: str = "all",
+        k: int | None = None,
+        corpus: str | None = None,
+        missing: str = "error",
+        marks: Words = ("**", "**"),
+    ) -> Rows[results.Sense]:
+        """A word's senses, each with its telling words and a typical passage."""
+        return self._call(Analyses.senses, locals())
+
+    def sense_shares(
+        self,
+        word: str,
+        step: str | None = None,
+        within: str = "all",
+        k: int | None = None,
+        corpus: str | None = None,
+        missing: str = "error",
+        by: str | None = None,
+        groups: Words | None = None,
+    ) -> Rows[results.SenseShare]:
+        """Each sense's share of a word's uses, over time or by group."""
+        return self._call(Analyses.sense_shares, locals())
+
+    def drivers(
+        self,
+        word: str,
+        before: str,
+        after: str,
+        topn: int | None = 10,
+        corpus: str | None = None,
+        missing: str = "error",
+    ) -> Rows[results.Driver]:
+        """The context words behind a change."""
+        return self._call(Analyses.drivers, locals())
+
+    def compare(
+        self,
+        words: Words,
+        field: str,
+        group_a: Words,
+        group_b: Words,
+        period: str = "all",
+        control: str = "epoch",
+        corpus: str | None = None,
+        missing: str = "error",
+    ) -> Rows[results.GroupDifference]:
+        """Whether two groups of documents use each word differently."""
+        return self._call(Analyses.compare, locals())
+
     def examples(
         self,
         word: str,
@@ -238,8 +329,12 @@ class Analyses(Handle):
         corpus: str | None = None,
         missing: str = "error",
         marks: Words = ("**", "**"),
+        against: str | None = None,
+        sense: int | None = None,
+        k: int | None = None,
+        within: str | None = None,
     ) -> Rows[results.Example]:
-        """Passages that use a term."""
+        """Typical passages of a word in a period, a sense or a contrast."""
         return self._call(Analyses.examples, locals())
 
     def save_period(self, name: str, period: str, corpus: str | None = None) -> None:

@@ -4,7 +4,7 @@
 # mypy: disable-error-code="assignment"
 
 from datetime import datetime
-from typing import TYPE_CHECKING, NamedTuple, NewType, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, NewType, TypeAlias
 
 if TYPE_CHECKING:
     import numpy as np
@@ -27,6 +27,25 @@ class Neighbour(NamedTuple):
     term: str
     similarity: float
     count: int
+
+
+class WordNeighbour(NamedTuple):
+    word: str
+    rank: int
+    term: str
+    similarity: float
+    count: int
+
+
+class StepSimilarity(NamedTuple):
+    period: str
+    term: str
+    similarity: float | None
+    low: float | None
+    high: float | None
+    count_word: int | None
+    count_term: int | None
+    group_name: str | None
 
 
 class StepNeighbour(NamedTuple):
@@ -94,6 +113,9 @@ class Association(NamedTuple):
     similarity_a: float | None
     similarity_b: float | None
     leaning: float | None
+    low: float | None
+    high: float | None
+    group_name: str | None
 
 
 class AssociationTally(NamedTuple):
@@ -102,6 +124,9 @@ class AssociationTally(NamedTuple):
     steps_a: int
     steps_b: int
     leaning: float | None
+    low: float | None
+    high: float | None
+    group_name: str | None
 
 
 class LikelyTerm(NamedTuple):
@@ -115,6 +140,53 @@ class Filling(NamedTuple):
     rank: int
     term: str
     score: float
+
+
+class Use(NamedTuple):
+    document: str
+    position: int
+    epoch: str
+    facet: str
+    fields: dict[str, Any] | None
+    vector: Vector
+    weight: float
+
+
+class Sense(NamedTuple):
+    sense: int
+    share: float
+    count: int
+    words: list[str]
+    passage: str | None
+    vector: Vector
+
+
+class SenseShare(NamedTuple):
+    period: str
+    sense: int
+    share: float | None
+    low: float | None
+    high: float | None
+    count: int
+
+
+class Driver(NamedTuple):
+    term: str
+    side: str
+    score: float
+    count_before: int
+    count_after: int
+
+
+class GroupDifference(NamedTuple):
+    term: str
+    drift: float | None
+    low: float | None
+    high: float | None
+    p_value: float | None
+    q_value: float | None
+    count_a: int
+    count_b: int
 
 
 class Example(NamedTuple):

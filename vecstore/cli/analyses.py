@@ -16,7 +16,14 @@ from vecstore.cli.options import corpus_option, format_option, open_store, show,
 from vecstore.formats import flatten
 
 # The argument that takes any values left over after the required ones.
-_LEFT_OVER = {"most_similar": "plus", "embed": "words", "change_points": "words", "positional": "shift"}
+_LEFT_OVER = {
+    "most_similar": "plus",
+    "embed": "words",
+    "neighbours": "words",
+    "similarities": "others",
+    "change_points": "words",
+    "positional": "shift",
+}
 _CHARTED = ("timeline", "trajectory", "drift", "explain_drift", "equivalents", "association")
 _CHART_SUFFIXES = (".png", ".svg", ".html")
 # These rank every term, which is too much for a screen.

@@ -81,7 +81,6 @@ def ingest(corpus: str, paths: tuple[str, ...], url: str | None, **options: Any)
         raise click.UsageError("--follow reads standard input only.")
     if not paths and query is None and sys.stdin.isatty():
         raise click.UsageError("Give a PATH or --query, or pipe documents in.")
-    options["skip_bad"] |= options["rejects"] is not None
     source = None if query is not None else list(paths or "-")
     write(f"{open_store(url).corpus(corpus).ingest(source, progress=True, **options)}\n")
 

@@ -41,6 +41,8 @@ class Job:
             return {each.name: rest.pop(each.name) for each in fields(kind) if each.name in rest}
 
         read, policy = ReadOptions(**taken(ReadOptions)), Policy(**taken(Policy))
+        if rest.get("rejects") is not None:
+            policy = replace(policy, skip_bad=True)
         if rest.get("sync"):
             policy = replace(policy, replace=True, restore=True)
         return cls(corpus, source, read, rest, policy, **taken(cls))

@@ -3,6 +3,7 @@
 # Written by `python -m docs.generate`, from the methods in vecstore/api/.
 
 from datetime import datetime
+from typing import Any
 
 from sqlalchemy import ColumnElement
 
@@ -23,6 +24,25 @@ class NeighbourColumns:
     term: ColumnElement[str]
     similarity: ColumnElement[float]
     count: ColumnElement[int]
+
+
+class WordNeighbourColumns:
+    word: ColumnElement[str]
+    rank: ColumnElement[int]
+    term: ColumnElement[str]
+    similarity: ColumnElement[float]
+    count: ColumnElement[int]
+
+
+class StepSimilarityColumns:
+    period: ColumnElement[str]
+    term: ColumnElement[str]
+    similarity: ColumnElement[float | None]
+    low: ColumnElement[float | None]
+    high: ColumnElement[float | None]
+    count_word: ColumnElement[int | None]
+    count_term: ColumnElement[int | None]
+    group_name: ColumnElement[str | None]
 
 
 class StepNeighbourColumns:
@@ -90,6 +110,9 @@ class AssociationColumns:
     similarity_a: ColumnElement[float | None]
     similarity_b: ColumnElement[float | None]
     leaning: ColumnElement[float | None]
+    low: ColumnElement[float | None]
+    high: ColumnElement[float | None]
+    group_name: ColumnElement[str | None]
 
 
 class AssociationTallyColumns:
@@ -98,6 +121,9 @@ class AssociationTallyColumns:
     steps_a: ColumnElement[int]
     steps_b: ColumnElement[int]
     leaning: ColumnElement[float | None]
+    low: ColumnElement[float | None]
+    high: ColumnElement[float | None]
+    group_name: ColumnElement[str | None]
 
 
 class LikelyTermColumns:
@@ -111,6 +137,53 @@ class FillingColumns:
     rank: ColumnElement[int]
     term: ColumnElement[str]
     score: ColumnElement[float]
+
+
+class UseColumns:
+    document: ColumnElement[str]
+    position: ColumnElement[int]
+    epoch: ColumnElement[str]
+    facet: ColumnElement[str]
+    fields: ColumnElement[dict[str, Any] | None]
+    vector: ColumnElement[Vector]
+    weight: ColumnElement[float]
+
+
+class SenseColumns:
+    sense: ColumnElement[int]
+    share: ColumnElement[float]
+    count: ColumnElement[int]
+    words: ColumnElement[list[str]]
+    passage: ColumnElement[str | None]
+    vector: ColumnElement[Vector]
+
+
+class SenseShareColumns:
+    period: ColumnElement[str]
+    sense: ColumnElement[int]
+    share: ColumnElement[float | None]
+    low: ColumnElement[float | None]
+    high: ColumnElement[float | None]
+    count: ColumnElement[int]
+
+
+class DriverColumns:
+    term: ColumnElement[str]
+    side: ColumnElement[str]
+    score: ColumnElement[float]
+    count_before: ColumnElement[int]
+    count_after: ColumnElement[int]
+
+
+class GroupDifferenceColumns:
+    term: ColumnElement[str]
+    drift: ColumnElement[float | None]
+    low: ColumnElement[float | None]
+    high: ColumnElement[float | None]
+    p_value: ColumnElement[float | None]
+    q_value: ColumnElement[float | None]
+    count_a: ColumnElement[int]
+    count_b: ColumnElement[int]
 
 
 class ExampleColumns:
@@ -157,6 +230,19 @@ def similarity(
     return scalar(Analyses.similarity, locals())
 
 
+def similarities(
+    word: OrColumn[str],
+    others: OrColumn[Words],
+    step: OrColumn[str | None] = None,
+    within: OrColumn[str] = "all",
+    corpus: OrColumn[str | None] = None,
+    missing: OrColumn[str] = "error",
+    groups: OrColumn[Words | None] = None,
+) -> Table[StepSimilarityColumns]:
+    """In each step, a word's cosine with each of some others, and its interval."""
+    return table(Analyses.similarities, locals())
+
+
 def scale(
     vector: OrColumn[Query], factor: OrColumn[float], corpus: OrColumn[str | None] = None
 ) -> ColumnElement[Vector]:
@@ -176,6 +262,18 @@ def most_similar(
 ) -> Table[NeighbourColumns]:
     """A term's exact neighbours."""
     return table(Analyses.most_similar, locals())
+
+
+def neighbours(
+    words: OrColumn[Words],
+    period: OrColumn[str] = "all",
+    topn: OrColumn[int | None] = 10,
+    min_count: OrColumn[int] = 5,
+    corpus: OrColumn[str | None] = None,
+    missing: OrColumn[str] = "error",
+) -> Table[WordNeighbourColumns]:
+    """The exact neighbours of many words, in one pass."""
+    return table(Analyses.neighbours, locals())
 
 
 def nearest(
@@ -219,14 +317,15 @@ def equivalents(
 def trajectory(
     word: OrColumn[str],
     topn: OrColumn[int | None] = 5,
-    pool: OrColumn[int] = 50,
+    pool: OrColumn[int | None] = None,
     step: OrColumn[str | None] = None,
     corpus: OrColumn[str | None] = None,
     missing: OrColumn[str] = "error",
     min_count: OrColumn[int] = 5,
     within: OrColumn[str] = "all",
+    method: OrColumn[str | None] = None,
 ) -> Table[StepNeighbourColumns]:
-    """How a term's senses come and go."""
+    """A term's neighbours in each step."""
     return table(Analyses.trajectory, locals())
 
 
@@ -310,6 +409,7 @@ def association(
     missing: OrColumn[str] = "error",
     measure: OrColumn[str] = "max",
     min_count: OrColumn[int] = 1,
+    groups: OrColumn[Words | None] = None,
 ) -> Table[AssociationColumns]:
     """In each step, how close each word is to each of two groups."""
     return table(Analyses.association, locals())
@@ -325,6 +425,7 @@ def association_tally(
     missing: OrColumn[str] = "error",
     measure: OrColumn[str] = "max",
     min_count: OrColumn[int] = 1,
+    groups: OrColumn[Words | None] = None,
 ) -> Table[AssociationTallyColumns]:
     """Which of two groups each word was closer to in most steps."""
     return table(Analyses.association_tally, locals())
@@ -355,6 +456,69 @@ def fill(
     return table(Analyses.fill, locals())
 
 
+def uses(
+    word: OrColumn[str],
+    period: OrColumn[str] = "all",
+    sample: OrColumn[int | None] = None,
+    corpus: OrColumn[str | None] = None,
+    missing: OrColumn[str] = "error",
+) -> Table[UseColumns]:
+    """Each use of a word, with its own vector."""
+    return table(Analyses.uses, locals())
+
+
+def senses(
+    word: OrColumn[str],
+    period: OrColumn[str] = "all",
+    k: OrColumn[int | None] = None,
+    corpus: OrColumn[str | None] = None,
+    missing: OrColumn[str] = "error",
+    marks: OrColumn[Words] = ("**", "**"),
+) -> Table[SenseColumns]:
+    """A word's senses, each with its telling words and a typical passage."""
+    return table(Analyses.senses, locals())
+
+
+def sense_shares(
+    word: OrColumn[str],
+    step: OrColumn[str | None] = None,
+    within: OrColumn[str] = "all",
+    k: OrColumn[int | None] = None,
+    corpus: OrColumn[str | None] = None,
+    missing: OrColumn[str] = "error",
+    by: OrColumn[str | None] = None,
+    groups: OrColumn[Words | None] = None,
+) -> Table[SenseShareColumns]:
+    """Each sense's share of a word's uses, over time or by group."""
+    return table(Analyses.sense_shares, locals())
+
+
+def drivers(
+    word: OrColumn[str],
+    before: OrColumn[str],
+    after: OrColumn[str],
+    topn: OrColumn[int | None] = 10,
+    corpus: OrColumn[str | None] = None,
+    missing: OrColumn[str] = "error",
+) -> Table[DriverColumns]:
+    """The context words behind a change."""
+    return table(Analyses.drivers, locals())
+
+
+def compare(
+    words: OrColumn[Words],
+    field: OrColumn[str],
+    group_a: OrColumn[Words],
+    group_b: OrColumn[Words],
+    period: OrColumn[str] = "all",
+    control: OrColumn[str] = "epoch",
+    corpus: OrColumn[str | None] = None,
+    missing: OrColumn[str] = "error",
+) -> Table[GroupDifferenceColumns]:
+    """Whether two groups of documents use each word differently."""
+    return table(Analyses.compare, locals())
+
+
 def examples(
     word: OrColumn[str],
     period: OrColumn[str] = "all",
@@ -362,8 +526,12 @@ def examples(
     corpus: OrColumn[str | None] = None,
     missing: OrColumn[str] = "error",
     marks: OrColumn[Words] = ("**", "**"),
+    against: OrColumn[str | None] = None,
+    sense: OrColumn[int | None] = None,
+    k: OrColumn[int | None] = None,
+    within: OrColumn[str | None] = None,
 ) -> Table[ExampleColumns]:
-    """Passages that use a term."""
+    """Typical passages of a word in a period, a sense or a contrast."""
     return table(Analyses.examples, locals())
 
 

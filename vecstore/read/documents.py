@@ -12,7 +12,6 @@ import pyarrow as pa
 from vecstore.errors import InputError
 from vecstore.read import arrays
 from vecstore.read.convert import Converter
-from vecstore.read.facets import FacetSpellings
 from vecstore.read.files import File, find_files, path_values, require_use
 from vecstore.read.formats import read_file
 from vecstore.read.mappings import nested_records, read_mappings
@@ -51,7 +50,7 @@ def read_documents(
         tables = _file_tables(files, options, epoch, new_converter)
     else:
         tables = new_converter().tables(_read_objects(source, options))
-    return map(FacetSpellings().checked, regrouped(tables))
+    return regrouped(tables)
 
 
 def regrouped(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:

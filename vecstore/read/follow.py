@@ -14,7 +14,6 @@ import pyarrow as pa
 from vecstore.errors import ArgumentError, UnsupportedError
 from vecstore.read.convert import Converter
 from vecstore.read.documents import regrouped
-from vecstore.read.facets import FacetSpellings
 from vecstore.read.files import File, chosen_format, require_use
 from vecstore.read.formats import read_chunks
 from vecstore.read.options import ReadOptions
@@ -51,11 +50,10 @@ def follow_documents(
     bad: list[BadRecord] = []
     converter = Converter(options, epoch, timezone, bad.append)
     arrivals = _arrivals(sys.stdin.fileno(), seconds, ending or threading.Event())
-    spellings = FacetSpellings()
     with suppress(_Ended):
         for records in read_chunks(arrivals, file, options, epoch):
             # A stream cannot be read again, so the good records are handed on before a bad one stops it.
-            yield from map(spellings.checked, regrouped([converter.table(records)]))
+            yield from regrouped([converter.table(records)])
             for record in bad:
                 reject(record)
             bad.clear()
