@@ -1,6 +1,8 @@
 """Jobs on a corpus that exists: remembered columns, retractions and syncs."""
 
 import itertools
+import re
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -11,8 +13,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import vecstore
-from benchmarks.faults import fingerprint
+from benchmarks.faults import fingerprint, generated
 from vecstore import ArgumentError, InputError, VecstoreWarning
+from vecstore.db import disk
+from vecstore.errors import DiskError
 
 SMALL = {"seeds": "hashed", "dim": 8, "stop_words": "none"}
 names = (f"corpus{number}" for number in itertools.count())
@@ -145,3 +149,23 @@ def test_a_sync_keeps_what_may_be_a_bad_record(store, corpus, tmp_path):
     corpus.ingest(records(range(3)), **SMALL)
     spoilt = records([0, 1]) + records([2], date="soon")
     assert corpus.ingest(spoilt, sync=True, skip_bad=True, rejects=tmp_path / "bad").retracted == 0
+
+
+def test_a_first_job_tells_when_facets_multiply_the_disk_and_stops_if_it_is_short(url, caplog, monkeypatch):
+    size = (
+        "SELECT pg_total_relation_size('vecstore._vectors') + pg_total_relation_size('vecstore._documents')"
+    )
+    speeches = [each | {"date": 1990, "who": each["id"]} for each in generated(150, 600)]
+    with vecstore.connect(url) as store:
+        store.corpus(next(names)).ingest(speeches, field="who", seeds="hashed", dim=160)
+        assert caplog.text == ""
+        [(before,)] = store.sql(size)
+        store.corpus(next(names)).ingest(speeches, facet="who", seeds="hashed", dim=160, stop_words="none")
+        told = re.search(r"about (\d+) MB of disk: each of its 150 cells.*--field who", caplog.text)
+        assert int(told[1]) * 1e6 == pytest.approx(store.sql(size)[0][0] - before, rel=0.3)
+
+        free = SimpleNamespace(free=disk.RESERVE_BYTES + 10**7, total=10**12)
+        monkeypatch.setattr(disk.shutil, "disk_usage", lambda folder: free)
+        with pytest.raises(DiskError, match="MB are needed"):
+            store.corpus("large").ingest(speeches, facet="who", seeds="hashed")
+        assert store.sql("SELECT 1 FROM vecstore.corpora WHERE name = 'large'") == []

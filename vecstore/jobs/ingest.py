@@ -68,12 +68,16 @@ def _create_corpus(database: Database, job: Job, request: Request, feed: Feed) -
     seeding = in_transaction(database, partial(Seeding, request=request))
     if seeding.needs_sample:
         feed.sample(seeding)
+    # These load the compiled code, which the sample has begun to do in the background.
+    from vecstore.jobs.estimate import announce_disk
+    from vecstore.storage.seeds import store_seeds
+
+    in_transaction(
+        database, lambda each: announce_disk(each, seeding.sample, seeding.settings, job.read.facet)
+    )
     seeds, learned_tokens = seeding.finish()
 
     def create(connection: Connection) -> tuple[StoredCorpus, bool]:
-        # A run that finds nothing new need not load the compiled code.
-        from vecstore.storage.seeds import store_seeds
-
         if corpus := insert_corpus(connection, job.corpus, seeding.settings):
             return store_seeds(connection, corpus, seeds, learned_tokens), True
         return get_corpus(connection, job.corpus), False

@@ -1,5 +1,6 @@
 """A capped sample that spans its input, whatever order that comes in: the texts with the lowest hashes."""
 
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -24,7 +25,9 @@ _ID_END_BYTES, _MULTIPLIER = 6, 0x2545F4914F6CDD1D
 
 class Sample:
     def __init__(self, capacity: int = SAMPLE_BYTES) -> None:
-        self.offered_bytes = 0
+        self.offered_bytes = self.offered_documents = 0
+        # By the start of an epoch, or a number for its label, and by facet.
+        self.cell_bytes: Counter[tuple[int, str]] = Counter()
         self._capacity = capacity
         # For each text, a row of its hash and its time.
         self._keys: list[NDArray[np.int64]] = [np.empty((0, 2), np.int64)]
@@ -34,8 +37,10 @@ class Sample:
     def add(self, documents: pa.Table) -> None:
         for batch in documents.to_batches():
             texts, hashes = batch["text"], _document_hashes(batch)
-            keys, sizes = np.column_stack([hashes, _times(batch)]), arrays.sizes(texts)
+            keys, sizes = np.column_stack([hashes, _times(batch, "moment")]), arrays.sizes(texts)
             self.offered_bytes += int(sizes.sum())
+            self.offered_documents += len(batch)
+            self.cell_bytes.update(_bytes_by_cell(batch, sizes))
             for row in np.flatnonzero(sizes > _PASSAGE_BYTES).tolist():
                 passages = list(_passages(texts[row].as_buffer().to_pybytes()))
                 own = [(_hash(passage + hashes[row].tobytes()), keys[row, 1]) for passage in passages]
@@ -45,6 +50,8 @@ class Sample:
 
     def merge(self, other: "Sample") -> "Sample":
         self.offered_bytes += other.offered_bytes
+        self.offered_documents += other.offered_documents
+        self.cell_bytes.update(other.cell_bytes)
         for keys, texts in zip(other._keys, other._texts, strict=True):
             self._hold(keys, texts)
         return self
@@ -110,9 +117,21 @@ def _document_hashes(batch: pa.RecordBatch) -> NDArray[np.int64]:
     return hashes
 
 
-def _times(batch: pa.RecordBatch) -> NDArray[np.int64]:
-    if not batch["moment"].null_count:
-        return arrays.to_numpy(batch["moment"], np.int64)
+def _bytes_by_cell(batch: pa.RecordBatch, sizes: NDArray[np.int64]) -> dict[tuple[int, str], int]:
+    times, epochs = np.unique(_times(batch, "starts"), return_inverse=True)
+    facets = batch["facet"].dictionary_encode()
+    names = facets.dictionary.to_pylist()
+    cells, members = np.unique(
+        epochs * len(names) + arrays.to_numpy(facets.indices, np.int32), return_inverse=True
+    )
+    keys = zip(times[cells // len(names)].tolist(), (cells % len(names)).tolist(), strict=True)
+    totals = np.bincount(members, sizes).tolist()
+    return {(time, names[facet]): int(total) for (time, facet), total in zip(keys, totals, strict=True)}
+
+
+def _times(batch: pa.RecordBatch, column: str) -> NDArray[np.int64]:
+    if not batch[column].null_count:
+        return arrays.to_numpy(batch[column], np.int64)
     labels = batch["label"].dictionary_encode()
     numbers = np.array([_hash(label.encode()) for label in labels.dictionary.to_pylist()], np.int64)
     return numbers.take(arrays.to_numpy(labels.indices, np.int32))
