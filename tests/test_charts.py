@@ -8,9 +8,10 @@ from drawn_corpora import MARKUP, ODD_NAME, ODD_TERMS, PHONE, PRISON, fill
 
 import vecstore
 from vecstore import charts
+from vecstore.charts.captions import spoken
 from vecstore.charts.files import RENDERERS, specification
-from vecstore.charts.style import spoken
 from vecstore.charts.time_axis import TimeAxis
+from vecstore.cli.analyses import commands
 
 ARGUMENTS = {
     "timeline": {"word": "cell"},
@@ -19,6 +20,10 @@ ARGUMENTS = {
     "explain_drift": {"word": "cell", "before": "2000", "after": "2001"},
     "equivalents": {"word": "cell", "source": "2000"},
     "association": {"words": ["cell"], "group_a": ["prison"], "group_b": ["phone"]},
+    "similarities": {"word": "cell", "others": ["prison", "phone"]},
+    "sense_shares": {"word": "cell"},
+    "drivers": {"word": "cell", "before": "..2002", "after": "2003.."},
+    "compare": {"words": ["cell"], "field": "side", "group_a": ["north"], "group_b": ["south"]},
 }
 
 
@@ -51,7 +56,7 @@ def test_each_chart_is_valid_and_names_its_corpus(news, analysis):
     assert any("Corpus news" in text for text in texts(chart))
 
 
-@pytest.mark.parametrize("analysis", sorted(set(charts.CHARTS) - {"trajectory"}))
+@pytest.mark.parametrize("analysis", sorted(set(charts.CHARTS) - {"sense_shares", "drivers", "compare"}))
 def test_word2vec_corpora_are_drawn(store, analysis):
     chart = charts.chart(store.corpus("vectors"), analysis, **ARGUMENTS[analysis])
     assert any("Corpus vectors" in text for text in texts(chart))
@@ -94,6 +99,94 @@ def test_drift_keeps_the_order_and_intervals_of_sql(news):
     ]
 
 
+def test_senses_are_stacked_with_the_shares_of_sql(news):
+    chart = charts.sense_shares(news, "cell", k=2)
+    (parts,) = records(chart, "start")
+    expected = {(row.period, row.sense): row.share for row in news.sense_shares("cell", k=2)}
+    assert {(part["period"], part["sense"]): part["top"] - part["bottom"] for part in parts} == pytest.approx(
+        expected
+    )
+    assert [part["top"] for part in parts if part["sense"] == 2] == pytest.approx([1] * 6)
+    # 2004 has no documents.
+    assert {point["run"] for point in records(chart, "run")[0]} == {0, 1}
+    legend = {f"{sense.sense}. {', '.join(sense.words)}" for sense in news.senses("cell", k=2)}
+    assert legend <= set(texts(chart))
+
+
+def test_senses_by_group_name_each_group_and_say_where_uses_are_few(news):
+    shown = " ".join(texts(charts.sense_shares(news, "cell", by="side")))
+    assert "north (120)" in shown
+    assert "south (120)" in shown
+    assert "Pale" not in shown
+    assert "Pale" in " ".join(texts(charts.sense_shares(news, "cell phone", by="side")))
+
+
+def test_drivers_are_drawn_as_rates(news):
+    (dots,) = records(charts.drivers(news, "cell", "2000", "2003.."), "rate")
+    rates = {(dot["term"], dot["side"]): dot["rate"] for dot in dots}
+    rows = news.drivers("cell", "2000", "2003..")
+    assert {row.term for row in rows} == {*PRISON, *PHONE}
+    for row in rows:
+        assert rates[row.term, "2000: 40 uses"] == pytest.approx(100 * row.count_before / 40)
+        assert rates[row.term, "2003 onwards: 120 uses"] == pytest.approx(100 * row.count_after / 120)
+
+
+@pytest.mark.parametrize("groups", [None, ["south", "north"]])
+@pytest.mark.parametrize(("analysis", "figure"), [("similarities", "similarity"), ("association", "leaning")])
+def test_each_word_and_group_has_a_line_with_the_intervals_of_sql(news, analysis, figure, groups):
+    arguments = ARGUMENTS[analysis] | {"groups": groups}
+    panels = records(charts.chart(news, analysis, **arguments), "run")
+    drawn = [
+        (point["line"], point["period"], point["value"], point["low"], point["high"])
+        for panel in panels
+        for point in panel
+    ]
+    expected = [
+        (
+            row.group_name or (row.term if analysis == "similarities" else ""),
+            row.period,
+            getattr(row, figure),
+            row.low,
+            row.high,
+        )
+        for row in getattr(news, analysis)(**arguments)
+    ]
+    assert sorted(drawn) == sorted(expected)
+
+
+def test_a_comparison_has_the_figures_of_sql(news):
+    (rows,) = records(charts.compare(news, **ARGUMENTS["compare"]), "low")
+    assert [(row["low"], row["high"], row["sure"]) for row in rows] == [
+        (row.low, row.high, False) for row in news.compare(**ARGUMENTS["compare"])
+    ]
+
+
+def test_neighbours_over_time_are_each_steps_own(news):
+    (cells,) = records(charts.trajectory(news, "cell", topn=3), "rank")
+    for period in ("2000", "2006"):
+        expected = {row.term for row in news.most_similar("cell", period, 3)}
+        assert {cell["term"] for cell in cells if cell["period"] == period} == expected
+
+
+def test_every_charted_command_has_a_plot_option():
+    plotted = {
+        name for name, command in vars(commands).items() if "plot" in [each.name for each in command.params]
+    }
+    assert plotted == set(charts.CHARTS)
+
+
+def test_sizes_and_near_spellings(news):
+    assert [(row.period, row.documents) for row in news.sizes("5 years", "all@north")] == [
+        ("2000..2004", 120),
+        ("2005..2009", 60),
+    ]
+    assert [(row.tokens,) for row in news.sizes()] == vecstore.Store(news.database).sql(
+        "SELECT tokens FROM vecstore.epochs WHERE corpus = 'news' ORDER BY sort_key"
+    )
+    assert {row.term for row in news.near_spellings("Barm")} == {"barn", "bars", "farm"}
+    assert news.near_spellings("zebra") == news.near_spellings("?") == []
+
+
 def test_labels_keep_their_natural_order(store):
     shown = texts(charts.timeline(store.corpus("labels"), "cell"))
     assert [text for text in shown if text.startswith("t")] == ["t1", "t2", "t10", "t11"]
@@ -130,13 +223,25 @@ def test_a_corpus_of_every_fourth_year_has_no_gaps():
     assert TimeAxis(years, "year").runs(years) == [years[:3], years[3:]]
 
 
-def test_periods_are_captioned_in_words():
-    periods = ["..1899", "1950..@UK", "1990..1995", "2020-03..2020-06"]
-    assert list(map(spoken, periods)) == ["up to 1899", "1950 onwards@UK", "1990–1995", "2020-03 to 2020-06"]
+@pytest.mark.parametrize(
+    ("period", "caption"),
+    [
+        ("..1899", "up to 1899"),
+        ("1950..@UK", "1950 onwards (UK)"),
+        ("all@UK", "UK"),
+        ("all@!UK", "all but UK"),
+        ("1990..1995", "1990–1995"),
+        ("2020-03..2020-06", "2020-03 to 2020-06"),
+        ('"a..b".."Late, ""really"""', 'a..b–Late, "really"'),
+    ],
+)
+def test_periods_are_captioned_in_words(period, caption):
+    assert spoken(period) == caption
 
 
 @pytest.mark.parametrize(
-    ("name", "start"), [("a.PNG", b"\x89PNG"), ("a.svg", b"<svg"), ("a.html", b"<!doctype")]
+    ("name", "start"),
+    [("a.PNG", b"\x89PNG"), ("a.svg", b"<svg"), ("a.pdf", b"%PDF"), ("a.html", b"<!doctype")],
 )
 def test_the_suffix_picks_the_format(news, tmp_path, name, start):
     charts.save(charts.timeline(news, "cell"), tmp_path / name)
@@ -145,7 +250,7 @@ def test_the_suffix_picks_the_format(news, tmp_path, name, start):
 
 def test_bad_requests_name_their_cause(news, tmp_path):
     chart = charts.timeline(news, "cell")
-    with pytest.raises(vecstore.ArgumentError, match=r"\.png, \.svg or \.html"):
+    with pytest.raises(vecstore.ArgumentError, match=r"\.png, \.svg, \.pdf or \.html"):
         charts.save(chart, tmp_path / "chart.gif")
     with pytest.raises(vecstore.ArgumentError, match="No such file"):
         charts.save(chart, tmp_path / "absent" / "chart.svg")

@@ -164,7 +164,7 @@ def test_a_warning_is_a_plain_line(cli):
         ("positional court 1 --shift 2", 2, "extra arguments"),
         ("positional '? court' 1", 2, "no shift"),
         ("nearest [1,NaN]", 2, "[1,2,3]"),
-        ("timeline unheard --plot chart.pdf", 2, ".png"),
+        ("timeline unheard --plot chart.gif", 2, ".png"),
         ("timeline unheard --plot nowhere/chart.svg", 2, "no folder nowhere"),
     ],
 )

@@ -414,6 +414,16 @@ class AsyncCorpus(AsyncHandle):
         """Forget a group."""
         return await self._run(Corpus.drop_group, name, corpus)
 
+    async def sizes(
+        self, step: str | None = None, within: str = "all", corpus: str | None = None
+    ) -> Rows[results.StepSize]:
+        """The documents and tokens in each step."""
+        return await self._run(Corpus.sizes, step, within, corpus)
+
+    async def near_spellings(self, word: str, corpus: str | None = None) -> Rows[results.Spelling]:
+        """The terms that a mistyped word may have meant."""
+        return await self._run(Corpus.near_spellings, word, corpus)
+
     async def to_term(self, word: str, corpus: str | None = None) -> str | None:
         """The term that a word stands for."""
         return await self._run(Corpus.to_term, word, corpus)

@@ -353,6 +353,16 @@ class Analyses(Handle):
         """Forget a group."""
         return self._call(Analyses.drop_group, locals())
 
+    def sizes(
+        self, step: str | None = None, within: str = "all", corpus: str | None = None
+    ) -> Rows[results.StepSize]:
+        """The documents and tokens in each step."""
+        return self._call(Analyses.sizes, locals())
+
+    def near_spellings(self, word: str, corpus: str | None = None) -> Rows[results.Spelling]:
+        """The terms that a mistyped word may have meant."""
+        return self._call(Analyses.near_spellings, locals())
+
     def to_term(self, word: str, corpus: str | None = None) -> str | None:
         """The term that a word stands for."""
         return self._call(Analyses.to_term, locals())

@@ -189,6 +189,16 @@ class GroupDifference(NamedTuple):
     count_b: int
 
 
+class StepSize(NamedTuple):
+    period: str
+    documents: int | None
+    tokens: int | None
+
+
+class Spelling(NamedTuple):
+    term: str
+
+
 class Example(NamedTuple):
     document: str
     date: datetime | None

@@ -7,10 +7,11 @@ from vecstore.api.corpus import Corpus
 from vecstore.errors import ArgumentError, UnsupportedError
 
 try:
-    from vecstore.charts.changes import drift, explain_drift
+    from vecstore.charts.changes import compare, drift, drivers, explain_drift
     from vecstore.charts.files import save
     from vecstore.charts.heat_maps import equivalents, trajectory
-    from vecstore.charts.lines import association, timeline
+    from vecstore.charts.lines import association, similarities, timeline
+    from vecstore.charts.senses import sense_shares
     from vecstore.charts.style import Chart
 except ModuleNotFoundError as error:
     raise UnsupportedError(
@@ -21,16 +22,32 @@ __all__ = [
     "CHARTS",
     "association",
     "chart",
+    "compare",
     "drift",
+    "drivers",
     "equivalents",
     "explain_drift",
     "save",
+    "sense_shares",
+    "similarities",
     "timeline",
     "trajectory",
 ]
 
 CHARTS: dict[str, Callable[..., Chart]] = {
-    draw.__name__: draw for draw in (timeline, trajectory, drift, explain_drift, equivalents, association)
+    draw.__name__: draw
+    for draw in (
+        sense_shares,
+        timeline,
+        trajectory,
+        equivalents,
+        similarities,
+        association,
+        drift,
+        drivers,
+        explain_drift,
+        compare,
+    )
 }
 
 

@@ -1,30 +1,33 @@
-"""Two periods compared: the terms that drifted most, and one term's neighbours in each."""
+"""Two periods or groups compared: the terms that differ most, and what sets one term's uses apart."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import altair as alt
 
 from vecstore.api.corpus import Corpus
+from vecstore.api.results import Drift, GroupDifference
 from vecstore.charts.about import about
+from vecstore.charts.captions import listed, scope, spoken
 from vecstore.charts.style import (
     BLUE,
     GREY,
     LABEL_LIMIT,
+    ROW_HEIGHT,
     SIGNIFICANT,
     VERMILION,
     WIDTH,
     Chart,
+    colours,
     finish,
     label_width,
     nothing,
     plot,
-    scope,
-    spoken,
 )
 
 _USUAL_TERMS = 20
 _MOST_TERMS = 100
-_ROW_HEIGHT = 18
+_INTERVALS = f"Lines are 95% intervals. A hollow dot could be chance (q ≥ {SIGNIFICANT})."
 
 
 def drift(
@@ -35,38 +38,132 @@ def drift(
         topn = _MOST_TERMS if arguments.get("words") else _USUAL_TERMS
     found, facts = corpus.drift(before, after, topn=min(topn, _MOST_TERMS), **arguments), about(corpus)
     title = f"What changed: {spoken(before)} against {spoken(after)}"
+    notes = [scope(facts.name), f"The surest change comes first. {_INTERVALS}" if facts.additive else ""]
+    measure = "Drift, corrected for noise" if facts.additive else "Drift (1 − cosine)"
+    return _differences(found, title, notes, measure, width)
+
+
+def compare(
+    corpus: Corpus,
+    words: Sequence[str],
+    field: str,
+    group_a: Sequence[str],
+    group_b: Sequence[str],
+    *,
+    width: int = WIDTH,
+    **arguments: Any,
+) -> Chart:
+    """How differently two groups use each word, with 95% intervals."""
+    found = corpus.compare(words, field, group_a, group_b, **arguments)
+    control = arguments.get("control") or "epoch"
+    notes = [
+        scope(corpus.corpus_name(), arguments.get("period", "all")),
+        "" if control.lower() == "none" else f"Only documents of the same {control} are compared.",
+        _INTERVALS,
+        f"The first {_MOST_TERMS} words of {len(found)}." if len(found) > _MOST_TERMS else "",
+    ]
+    title = f"Differences in use: {listed(group_a)} against {listed(group_b)}"
+    return _differences(found[:_MOST_TERMS], title, notes, "Difference (0 is none)", width)
+
+
+def _differences(
+    found: Sequence[Drift | GroupDifference], title: str, notes: list[str], measure: str, width: int
+) -> Chart:
     rows = [row for row in found if row.drift is not None]
     if not rows:
-        return nothing(
-            title, "no term is used often enough, in about eight documents, in both periods", width
-        )
+        return nothing(title, "no term is used often enough, in about eight documents, on both sides", width)
 
     base = plot(
         row._asdict() | {"place": place, "sure": row.q_value is None or row.q_value < SIGNIFICANT}
         for place, row in enumerate(rows)
     ).encode(alt.Y("place:O", axis=None))
-    measure = "Drift, corrected for noise" if facts.additive else "Drift (1 − cosine)"
     figures = [alt.Tooltip(f"{name}:Q", format=".3~g") for name in ("drift", "low", "high", "q_value")]
+    counts = [f"{name}:Q" for name in rows[0]._fields if name.startswith("count")]
     layers = [
         base.mark_text(align="right", dx=-8, limit=LABEL_LIMIT).encode(x=alt.value(0), text="term:N"),
         base.mark_point(stroke=BLUE, size=45, strokeWidth=1.5, opacity=1).encode(
-            alt.X("drift:Q", title=measure, axis=alt.Axis(tickCount=width // 90)),
+            alt.X("drift:Q", title=measure, axis=alt.Axis(tickCount=width // 110)),
             fill=alt.condition("datum.sure", alt.value(BLUE), alt.value("white")),
-            tooltip=["term:N", *figures, "count_before:Q", "count_after:Q"],
+            tooltip=["term:N", *figures, *counts],
         ),
     ]
-    notes = [scope(facts.name)]
-    if facts.additive:
+    if any(row.low is not None for row in rows):
         layers.insert(0, base.mark_rule(color=BLUE, strokeWidth=1.5).encode(x="low:Q", x2="high"))
-        notes.append(
-            f"Lines are 95% intervals, ordered by their lower end. A filled dot has q < {SIGNIFICANT}."
-        )
-    if len(rows) < len(found):
-        notes.append(f"Too rare to judge: {len(found) - len(rows)} more.")
+    rare = f"Too rare to judge: {len(found) - len(rows)} more." if len(rows) < len(found) else ""
     inner = width - 30 - label_width(row.term for row in rows)
-    return finish(
-        alt.LayerChart(layer=layers, width=inner, height=len(rows) * _ROW_HEIGHT), title, notes, width
+    body = alt.LayerChart(layer=layers, width=inner, height=len(rows) * ROW_HEIGHT)
+    return finish(body, title, [*notes, rare], width)
+
+
+def drivers(
+    corpus: Corpus, word: str, before: str, after: str, *, width: int = WIDTH, **arguments: Any
+) -> Chart:
+    """The context words that set two periods apart, with how often each stood near the word in both."""
+    rows = corpus.drivers(word, before, after, **arguments)
+    title = f"Words near “{word}”: {spoken(before)} against {spoken(after)}"
+    if not rows:
+        return nothing(title, "no word stands near it surely more often on one side", width)
+
+    # Periods differ in size, so plain counts would mislead.
+    early, late = (
+        sum(step.count or 0 for step in corpus.timeline(word, within=period, background=False))
+        for period in (before, after)
     )
+    placed = [
+        row._asdict()
+        | {"place": place + 0.6 * (row.side == "after")}
+        | {"before": 100 * row.count_before / early, "after": 100 * row.count_after / late}
+        for place, row in enumerate(rows)
+    ]
+    names = [f"{spoken(before)}: {early:,} uses", f"{spoken(after)}: {late:,} uses"]
+    depth = placed[-1]["place"] + 0.6
+    y = alt.Y(
+        "place:Q",
+        axis=None,
+        scale=alt.Scale(domain=[depth, placed[0]["place"] - 0.6], nice=False, zero=False),
+    )
+    x = alt.X(
+        "rate:Q",
+        title="Times near it, per 100 uses",
+        scale=alt.Scale(type="sqrt"),
+        axis=alt.Axis(tickCount=4),
+    )
+    dots = plot(
+        {
+            "term": row["term"],
+            "place": row["place"],
+            "rate": row[side],
+            "times": row[f"count_{side}"],
+            "side": name,
+        }
+        for row in placed
+        for side, name in zip(("before", "after"), names, strict=True)
+    )
+    ink = alt.condition("datum.side == 'before'", alt.value(VERMILION), alt.value(BLUE))
+    layers = [
+        plot(placed)
+        .mark_text(align="right", dx=-10, limit=LABEL_LIMIT)
+        .encode(y, x=alt.value(0), text="term:N", fill=ink),
+        dots.mark_line(color="#c4c4c4", strokeWidth=2).encode(x, y, detail="place:N"),
+        dots.mark_circle(size=70, opacity=1).encode(
+            x,
+            y,
+            colours("side", names, width, [VERMILION, BLUE]),
+            tooltip=[
+                "term:N",
+                "side:N",
+                "times:Q",
+                alt.Tooltip("rate:Q", title="per 100 uses", format=".3~r"),
+            ],
+        ),
+    ]
+    inner = width - 34 - label_width(row.term for row in rows)
+    body = alt.LayerChart(layer=layers, width=inner, height=round(depth * ROW_HEIGHT))
+    notes = [
+        scope(corpus.corpus_name()),
+        "Each side's most telling words come first, on a square-root scale.",
+    ]
+    return finish(body, title, notes, width)
 
 
 def explain_drift(
@@ -107,5 +204,5 @@ def explain_drift(
                 x=alt.value(at), y=alt.value(-10), text="period:N"
             ),
         ]
-    body = alt.LayerChart(layer=layers, width=inner, height=len(ranks) * (_ROW_HEIGHT + 2))
+    body = alt.LayerChart(layer=layers, width=inner, height=len(ranks) * (ROW_HEIGHT + 2))
     return finish(body, title, [scope(about(corpus).name), "Closest first."], inner + 60)

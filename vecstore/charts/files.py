@@ -42,17 +42,18 @@ def _page(spec: dict[str, Any]) -> bytes:
 RENDERERS: dict[str, Callable[[dict[str, Any]], bytes]] = {
     "png": lambda spec: vl_convert.vegalite_to_png(spec, ppi=_PRINT_PPI),
     "svg": lambda spec: vl_convert.vegalite_to_svg(spec).encode(),
+    "pdf": vl_convert.vegalite_to_pdf,
     "html": _page,
 }
 
 
 def save(chart: Chart, path: str | os.PathLike[str]) -> None:
-    """Write a .png, .svg or .html file."""
+    """Write a .png, .svg, .pdf or .html file."""
     target = Path(path)
     render = RENDERERS.get(target.suffix.lower().removeprefix("."))
     if render is None:
         raise ArgumentError(
-            f"cannot tell a chart's format from {target}", "End the name in .png, .svg or .html."
+            f"cannot tell a chart's format from {target}", "End the name in .png, .svg, .pdf or .html."
         )
     try:
         target.write_bytes(render(specification(chart)))

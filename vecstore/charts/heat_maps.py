@@ -1,7 +1,7 @@
 """Terms by steps: a term's trajectory, and its equivalents."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 from statistics import median
 from typing import Any
 
@@ -10,8 +10,11 @@ import numpy as np
 
 from vecstore.api.corpus import Corpus
 from vecstore.api.results import StepNeighbour
+from vecstore.api.store import Store
 from vecstore.charts.about import about
+from vecstore.charts.captions import scope, spoken
 from vecstore.charts.style import (
+    FEW_USES,
     INK,
     LABEL_LIMIT,
     WIDTH,
@@ -20,8 +23,6 @@ from vecstore.charts.style import (
     label_width,
     nothing,
     plot,
-    scope,
-    spoken,
 )
 from vecstore.charts.time_axis import TimeAxis
 
@@ -46,19 +47,24 @@ def trajectory(
         )
 
     axis = TimeAxis((row.period for row in rows), facts.epoch)
-    terms = sorted(cells, key=lambda term: -sum(1 / (cell.rank or 1) ** 0.5 for cell in cells[term]))[
-        :_MOST_TERMS
-    ]
+    terms = _leading(cells)
     when = {term: median(axis.middle(cell.period) for cell in cells[term]) for term in terms}
-    bands = [sorted(band, key=when.__getitem__) for band in _bands(corpus, word, terms, within)]
+    alike = _bands(corpus, word, terms, within) if facts.additive else [terms]
+    bands = [sorted(band, key=when.__getitem__) for band in alike]
     bands.sort(key=lambda band: median(when[term] for term in band))
+    steps = corpus.timeline(word, arguments.get("step"), within=within, background=False)
+    thin = {step.period for step in steps if step.count and step.count < FEW_USES}
+    pooled = arguments.get("pool") or (arguments.get("method") or "").lower() == "delpech"
     notes = [
         scope(facts.name, within),
-        f"Shaded where a term is among the {topn} closest of its step." if topn else "",
-        "Terms that are used alike share a band.",
+        "The word's neighbours in the whole period, shaded where they are closest to its overall use."
+        if pooled
+        else "Shaded where a term is among the word's closest in that step.",
+        "Terms that are used alike share a band." if len(bands) > 1 else "",
+        f"Narrow marks rest on under {FEW_USES} uses of the word." if thin else "",
         _left_out(terms, cells),
     ]
-    return finish(_heat_map(axis, bands, cells, width, mark_first=False), title, notes, width)
+    return finish(_heat_map(axis, bands, cells, width, thin=thin), title, notes, width)
 
 
 def equivalents(corpus: Corpus, word: str, source: str, *, width: int = WIDTH, **arguments: Any) -> Chart:
@@ -95,6 +101,20 @@ def _by_term(rows: Sequence[StepNeighbour]) -> dict[str, list[StepNeighbour]]:
     return cells
 
 
+def _leading(cells: dict[str, list[StepNeighbour]]) -> list[str]:
+    """The terms that rank high most often. A step counts for less once it is shown, so each gets its turn."""
+    shown: Counter[str] = Counter()
+    waiting, terms = dict(cells), list[str]()
+
+    def gain(term: str) -> float:
+        return sum((cell.rank or 1) ** -0.5 / (1 + shown[cell.period]) ** 2 for cell in cells[term])
+
+    while waiting and len(terms) < _MOST_TERMS:
+        terms.append(max(waiting, key=gain))
+        shown.update(cell.period for cell in waiting.pop(terms[-1]))
+    return terms
+
+
 def _left_out(terms: Sequence[str], cells: dict[str, list[StepNeighbour]]) -> str:
     return f"The {len(terms)} leading terms of {len(cells)}." if len(terms) < len(cells) else ""
 
@@ -106,7 +126,9 @@ def _bands(corpus: Corpus, word: str, terms: list[str], within: str) -> list[lis
     count = min(_MOST_BANDS, len(terms) // 3)
     if count < 2:
         return [terms]
-    own, *others = (np.asarray(corpus.embed([term], within)) for term in [word, *terms])
+    statement = "SELECT vecstore.embed(ARRAY[term], %s, %s) FROM unnest(%s::text[]) AS term"
+    rows = Store(corpus.database).sql(statement, [str(within), corpus.corpus_name(), [word, *terms]])
+    own, *others = (np.asarray(vector) for (vector,) in rows)
     rest = np.array(others) - np.outer(np.array(others) @ own, own)
     tree = linkage(rest / (np.linalg.norm(rest, axis=1, keepdims=True) + 1e-9), "ward")
     # A split counts only if it parts the terms nearly as well as the best one does.
@@ -119,7 +141,8 @@ def _heat_map(
     bands: list[list[str]],
     cells: dict[str, list[StepNeighbour]],
     width: int,
-    mark_first: bool,
+    mark_first: bool = False,
+    thin: Collection[str] = (),
 ) -> alt.LayerChart:
     placed = [(term, number) for number, band in enumerate(bands) for term in band]
     tops = {term: row + number * _BAND_GAP for row, (term, number) in enumerate(placed)}
@@ -135,10 +158,11 @@ def _heat_map(
     shaded = plot(
         cell._asdict()
         | {"start": start, "end": max(end, start + least), "at": axis.middle(cell.period)}
-        | {"top": at + 0.04, "middle": at + 0.5, "bottom": at + 0.96}
+        | {"top": at + inset, "middle": at + 0.5, "bottom": at + 1 - inset}
         for term, at in tops.items()
         for cell in cells[term]
         for start, end in [axis.spans[cell.period]]
+        for inset in [0.32 if cell.period in thin else 0.04]
     )
     tooltip = ["term:N", "period:N", "rank:Q", alt.Tooltip("similarity:Q", format=".3f"), "count:Q"]
     shade = alt.Color(

@@ -1,72 +1,122 @@
-"""Figures that run through time: a term's timeline, and its leaning between two groups."""
+"""Figures that run through time: a term's timeline, its similarity to others, and its leaning."""
 
 from collections.abc import Mapping, Sequence
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 import altair as alt
 
 from vecstore.api.corpus import Corpus
 from vecstore.charts.about import about
+from vecstore.charts.captions import listed, scope, spoken
 from vecstore.charts.style import (
     BLUE,
+    FEW_USES,
     GREY,
+    PALETTE,
     SIGNIFICANT,
     VERMILION,
     WIDTH,
     Chart,
+    colours,
     finish,
     nothing,
     plot,
     printable,
-    scope,
-    spoken,
 )
 from vecstore.charts.time_axis import TimeAxis
 
 _MARGIN = 80
 _MOST_DOTS = 60
 _MOST_PANELS = 12
-_MEASURES = {
-    "per_million": "Uses per million tokens",
-    "norm": "Norm (squared length)",
-    "drift": "Drift from last step",
-}
+_BREAKS = 3
+_MEASURES = {"per_million": "Uses per million words", "drift": "Drift from last step"}
+
+
+class _Point(NamedTuple):
+    value: float
+    low: float | None = None
+    high: float | None = None
+    uses: int | None = None
+
+
+# For each line's name, its point in each step that has one.
+_Lines = dict[str, dict[str, _Point]]
 
 
 def timeline(
     corpus: Corpus, word: str, step: str | None = None, *, width: int = WIDTH, **arguments: Any
 ) -> Chart:
-    """A term's frequency, norm and drift in each step, with its change point if that is significant."""
+    """A term's frequency and drift in each step, with its significant change points."""
     rows, facts = corpus.timeline(word, step, **arguments), about(corpus)
     title = f"“{word}” over time"
-    series = {name: {row.period: getattr(row, name) for row in rows} for name in _MEASURES}
-    drawn = [name for name, values in series.items() if any(value is not None for value in values.values())]
-    if not drawn:
+    # Imported vectors may come without counts, and then their length is the only sign of frequency.
+    counted = any(row.per_million is not None for row in rows)
+    measures = _MEASURES if counted else {"norm": "Norm (squared length)"} | _MEASURES
+    series = {
+        name: points
+        for name in measures
+        if (
+            points := {
+                row.period: _Point(value, uses=row.count)
+                for row in rows
+                if (value := getattr(row, name)) is not None
+            }
+        )
+    }
+    if not series:
         return nothing(title, "the word has no vector in any step", width)
 
     axis, inner = TimeAxis((row.period for row in rows), facts.epoch), width - _MARGIN
-    notes = [scope(facts.name, arguments.get("within", "all"))]
-    points = corpus.change_points([word], step, **arguments) if facts.additive else []
-    changes = []
-    for point in points:
-        if point.period in axis.spans and point.q_value is not None and point.q_value < SIGNIFICANT:
-            changes.append({"at": axis.spans[point.period][0]})
-            certainty = "q < 0.001" if point.q_value < 0.001 else f"q = {point.q_value:.3f}"
-            certainty = certainty.replace(" ", "\N{NO-BREAK SPACE}")
-            notes.append(f"Dashed line: a new use starts in {spoken(point.period)} ({certainty}).")
-    if "drift" not in drawn and len(rows) > 1:
-        notes.append("Too few documents per step to measure drift.")
-
+    dates = corpus.change_points([word], step, breaks=_BREAKS, **arguments) if facts.additive else []
+    sure = {date.period for date in dates if date.q_value is not None and date.q_value < SIGNIFICANT}
+    changes = [name for name in axis.spans if name in sure]
+    notes = [
+        scope(facts.name, arguments.get("within", "all")),
+        f"Dashed: a new use starts in {' and in '.join(map(spoken, changes))}." if changes else "",
+        "Too few documents per step to measure drift." if "drift" not in series and len(rows) > 1 else "",
+        _few_uses(axis, series),
+    ]
     panels = []
-    for name in drawn:
-        x = axis.x("at", inner, labelled=name == drawn[-1])
+    for place, name in enumerate(series, 1):
+        x = axis.x("at", inner, labelled=place == len(series))
         ticks = alt.Axis(tickCount=4, minExtent=40, format=".3~s" if name == "norm" else ",.4~r")
-        panel = _line(axis, series[name], x, _MEASURES[name], ticks)
+        panel = _lines(axis, {word: series[name]}, x, measures[name], ticks)
         if changes:
-            panel += plot(changes).mark_rule(color=VERMILION, strokeDash=[5, 3], strokeWidth=1.5).encode(x)
-        panels.append(panel.properties(width=inner, height=120))
+            starts = plot({"at": axis.spans[change][0]} for change in changes)
+            panel += starts.mark_rule(color=VERMILION, strokeDash=[5, 3], strokeWidth=1.5).encode(x)
+        panels.append(panel.properties(width=inner, height=140))
     return finish(alt.vconcat(*panels, spacing=14), title, notes, width)
+
+
+def similarities(
+    corpus: Corpus, word: str, others: Sequence[str], *, width: int = WIDTH, **arguments: Any
+) -> Chart:
+    """A word's similarity to each of some others, a line for each. With `groups`, a panel for each word."""
+    rows, facts = corpus.similarities(word, others, **arguments), about(corpus)
+    title = f"Similarity to “{word}” over time"
+    panels: dict[str, _Lines] = {}
+    for row in rows:
+        if row.similarity is not None:
+            uses = row.count_word and row.count_term and min(row.count_word, row.count_term)
+            panel, line = (row.term, row.group_name) if row.group_name else ("", row.term)
+            panels.setdefault(panel, {}).setdefault(line, {})[row.period] = _Point(
+                row.similarity, row.low, row.high, uses
+            )
+    if not panels:
+        return nothing(title, "no step has the word together with one of the others", width)
+
+    axis = _axis(corpus, facts.epoch, arguments.get("step"), arguments.get("within", "all"))
+    notes = [
+        scope(facts.name, arguments.get("within", "all")),
+        "At 1, two words are used alike.",
+        "Shading is a 95% interval, which reaches up since few uses lower the figure."
+        if facts.additive
+        else "",
+        _few_uses(axis, *panels.values()),
+        f"The first {_MOST_PANELS} words of {len(panels)}." if len(panels) > _MOST_PANELS else "",
+    ]
+    return _panels(axis, dict(list(panels.items())[:_MOST_PANELS]), "Cosine similarity", title, notes, width)
 
 
 def association(
@@ -78,74 +128,111 @@ def association(
     width: int = WIDTH,
     **arguments: Any,
 ) -> Chart:
-    """Each word's leaning towards one group or the other, a panel for each word."""
+    """Each word's leaning towards one list or the other: a panel for each word, a line for each group."""
     rows, facts = corpus.association(words, group_a, group_b, **arguments), about(corpus)
     title = "Association over time"
-    series: dict[str, dict[str, float]] = {}
+    panels: dict[str, _Lines] = {}
     for row in rows:
         if row.leaning is not None:
-            series.setdefault(row.term, {})[row.period] = row.leaning
-    if not series:
-        return nothing(title, "no step has a word together with members of both groups", width)
+            line = panels.setdefault(row.term, {}).setdefault(row.group_name or "", {})
+            line[row.period] = _Point(row.leaning, row.low, row.high)
+    if not panels:
+        return nothing(title, "no step has a word together with members of both lists", width)
 
-    means = {term: fmean(values.values()) for term, values in series.items()}
+    means = {
+        term: fmean(point.value for line in lines.values() for point in line.values())
+        for term, lines in panels.items()
+    }
     strongest = sorted(means, key=lambda term: -abs(means[term]))[:_MOST_PANELS]
     terms = sorted(strongest, key=lambda term: -means[term])
-    columns = 2 if len(terms) > 3 and width >= 500 else 1
-    axis, inner = TimeAxis((row.period for row in rows), facts.epoch), width // columns - _MARGIN
-    reach = max(abs(value) for term in terms for value in series[term].values()) or 1
-    zero = plot([{"value": 0}]).mark_rule(color=GREY).encode(y="value:Q")
-    panels = []
-    for place, term in enumerate(terms):
-        x = axis.x("at", inner, labelled=place >= len(terms) - columns)
-        scale = alt.Scale(domain=[-reach, reach], nice=True)
-        line = _line(axis, series[term], x, "Leaning", alt.Axis(tickCount=4, minExtent=34), scale)
-        heading = alt.Title(printable(term), fontSize=12, offset=4, frame="group", limit=inner)
-        panels.append(
-            alt.layer(line, zero, title=heading, width=inner, height=160 if len(terms) == 1 else 90)
-        )
     notes = [
         scope(facts.name, arguments.get("period", "all")),
-        f"Leaning is a difference of cosines: above zero is closer to {_listed(group_a)};",
-        f"below zero, to {_listed(group_b)}.",
-        f"The {len(terms)} of {len(series)} words that lean most." if len(terms) < len(series) else "",
+        f"Leaning is a difference of cosines: above zero is closer to {listed(group_a)};",
+        f"below zero, to {listed(group_b)}.",
+        "Shading is a 95% interval: where it holds zero, the leaning may be noise." if facts.additive else "",
+        f"The {len(terms)} of {len(panels)} words that lean most." if len(terms) < len(panels) else "",
     ]
-    return finish(alt.concat(*panels, columns=columns, spacing=14), title, notes, width)
+    axis = _axis(corpus, facts.epoch, arguments.get("step"), arguments.get("period", "all"))
+    return _panels(axis, {term: panels[term] for term in terms}, "Leaning", title, notes, width)
 
 
-def _line(
-    axis: TimeAxis,
-    values: Mapping[str, float | None],
-    x: alt.X,
-    measure: str,
-    ticks: alt.Axis,
-    scale: Any = alt.Undefined,
+def _axis(corpus: Corpus, epoch: str, step: str | None, within: str) -> TimeAxis:
+    """All the period's steps, since each group may lack some."""
+    return TimeAxis((size.period for size in corpus.sizes(step, within)), epoch)
+
+
+def _panels(
+    axis: TimeAxis, panels: Mapping[str, _Lines], measure: str, title: str, notes: list[str], width: int
+) -> Chart:
+    """Panels on one scale, in which lines of one name have one colour."""
+    every = list(dict.fromkeys(name for lines in panels.values() for name in lines))
+    names = every[: len(PALETTE)]
+    colour = colours("line", names, width) if any(names) else None
+    columns = 2 if len(panels) > 3 and width >= 500 else 1
+    inner, height = width // columns - _MARGIN, {1: 240, 2: 150}.get(len(panels), 100)
+    zero = plot([{"value": 0}]).mark_rule(color=GREY).encode(y="value:Q")
+    drawn = []
+    for place, (heading, lines) in enumerate(panels.items()):
+        x = axis.x("at", inner, labelled=place >= len(panels) - columns)
+        kept = {name: lines[name] for name in names if name in lines}
+        body = _lines(axis, kept, x, measure, alt.Axis(tickCount=4, minExtent=34), colour)
+        above = alt.Title(printable(heading), fontSize=12, offset=4, frame="group", limit=inner)
+        drawn.append(alt.layer(zero, body, title=above, width=inner, height=height))
+    left_out = f"The first {len(names)} lines of {len(every)}." if names != every else ""
+    together = alt.concat(*drawn, columns=columns, spacing=14).resolve_scale(y="shared")
+    return finish(together, title, [*notes, left_out], width)
+
+
+def _lines(
+    axis: TimeAxis, lines: _Lines, x: alt.X, measure: str, ticks: alt.Axis, colour: alt.Color | None = None
 ) -> alt.LayerChart:
-    """A line that breaks at gaps. A step between two gaps is a dot."""
-    runs = axis.runs(period for period, value in values.items() if value is not None)
+    """Lines that break at gaps, over their intervals. A step between two gaps is a dot."""
     few = len(axis.spans) <= _MOST_DOTS
+    runs = [(name, run) for name, points in lines.items() for run in axis.runs(points)]
     base = plot(
-        {
-            "period": name,
-            "at": axis.middle(name),
-            "value": values[name],
-            "run": number,
-            "dot": few or len(run) == 1,
-        }
-        for number, run in enumerate(runs)
-        for name in run
-    ).encode(x, alt.Y("value:Q", title=measure, axis=ticks, scale=scale))
-    line = base.mark_line(color=BLUE, strokeWidth=1.6 if few else 1, strokeJoin="round").encode(
-        detail="run:N"
-    )
+        point._asdict()
+        | {"line": name, "period": period, "at": axis.middle(period), "run": number}
+        | {"alone": len(run) == 1, "thin": _is_thin(point)}
+        for number, (name, run) in enumerate(runs)
+        for period in run
+        for point in [lines[name][period]]
+    ).encode(x, color=colour or alt.value(BLUE))
+    y = alt.Y("value:Q", title=measure, axis=ticks)
+    tooltip = [alt.Tooltip("period:N"), alt.Tooltip("value:Q", title=measure, format=",.3~r")]
+    layers = []
+    points = [point for line in lines.values() for point in line.values()]
+    if any(point.low is not None for point in points):
+        interval = base.encode(alt.Y("low:Q", title=measure, axis=ticks), y2="high")
+        layers += [
+            interval.mark_area(opacity=0.16).encode(detail="run:N"),
+            interval.mark_rule(opacity=0.25, strokeWidth=5).transform_filter("datum.alone"),
+        ]
+        tooltip += [alt.Tooltip(f"{end}:Q", format=".3~r") for end in ("low", "high")]
+    if any(point.uses for point in points):
+        tooltip.append(alt.Tooltip("uses:Q", format=","))
     # Hidden dots still give tooltips.
-    dots = base.mark_circle(color=BLUE, size=26 if few else 9).encode(
-        opacity=alt.condition("datum.dot", alt.value(1), alt.value(0)),
-        tooltip=["period:N", alt.Tooltip("value:Q", title=measure, format=",.3~r")],
+    dots = base.mark_circle(size=34 if few else 9).encode(
+        y,
+        opacity=alt.condition("true" if few else "datum.alone", alt.value(1), alt.value(0)),
+        tooltip=tooltip,
     )
-    return alt.LayerChart(layer=[line, dots])
+    layers += [
+        base.mark_line(strokeWidth=1.8 if few else 1, strokeJoin="round").encode(y, detail="run:N"),
+        dots,
+    ]
+    if few and any(map(_is_thin, points)):
+        holes = base.mark_circle(size=12, opacity=1).encode(y, color=alt.value("white"), tooltip=tooltip)
+        layers.append(holes.transform_filter("datum.thin"))
+    return alt.LayerChart(layer=layers)
 
 
-def _listed(group: Sequence[str]) -> str:
-    members = [group] if isinstance(group, str) else list(group)
-    return ", ".join(members[:4]) + (f" and {len(members) - 4} more" if len(members) > 4 else "")
+def _is_thin(point: _Point) -> bool:
+    return 0 < (point.uses or 0) < FEW_USES
+
+
+def _few_uses(axis: TimeAxis, *panels: _Lines) -> str:
+    if not any(_is_thin(point) for lines in panels for line in lines.values() for point in line.values()):
+        return ""
+    return (
+        f"{'Hollow dots' if len(axis.spans) <= _MOST_DOTS else 'Some steps'} rest on under {FEW_USES} uses."
+    )

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import altair as alt
@@ -13,6 +13,11 @@ WIDTH = 640
 SIGNIFICANT = 0.05
 # Dark blue and vermilion differ in lightness, and under each kind of colour blindness.
 BLUE, VERMILION, INK, GREY = "#08519c", "#c8500a", "#1a1a1a", "#595959"
+# For senses and series, after Okabe and Ito.
+PALETTE = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#6b5b95", "#8c8c8c"]
+# A figure from fewer uses than this is drawn pale.
+FEW_USES = 20
+ROW_HEIGHT = 18
 CHARACTER_WIDTH = 6.4
 LABEL_LIMIT = 160
 
@@ -45,6 +50,15 @@ def plot(records: Iterable[Mapping[str, Any]]) -> alt.Chart:
     return alt.Chart(data)
 
 
+def colours(field: str, names: Sequence[str], width: int, palette: Sequence[str] = PALETTE) -> alt.Color:
+    """A colour for each name, with a legend that lists them one to a line."""
+    legend = alt.Legend(
+        title=None, direction="vertical", labelLimit=width - 90, labelFontSize=12, symbolOpacity=1
+    )
+    scale = alt.Scale(domain=[printable(name) for name in names], range=list(palette))
+    return alt.Color(field, type="nominal", scale=scale, legend=legend)
+
+
 def label_width(labels: Iterable[str]) -> int:
     return round(min(LABEL_LIMIT, CHARACTER_WIDTH * max(map(len, labels)))) + 10
 
@@ -63,13 +77,3 @@ def nothing(title: str, reason: str, width: int) -> Chart:
     """Stands in for a chart that has no figures."""
     blank = plot([]).mark_point().properties(width=width - 20, height=1)
     return finish(blank, title, [f"Nothing to draw: {reason}."], width)
-
-
-def spoken(period: object) -> str:
-    """A period as a caption would give it: 1990-1995, up to 1995, or 1990 onwards."""
-    text = re.sub(r"^\.\.", "up to ", str(period))
-    return re.sub(r"^([^,]+)\.\.(?=@|$)", r"\1 onwards", text).replace("..", " to " if "-" in text else "–")
-
-
-def scope(corpus: str, period: object = "all") -> str:
-    return f"Corpus {corpus}." if period == "all" else f"Corpus {corpus}, {spoken(period)}."

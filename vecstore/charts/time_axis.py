@@ -10,7 +10,8 @@ from typing import Any
 
 import altair as alt
 
-from vecstore.charts.style import label_width, printable, spoken
+from vecstore.charts.captions import spoken
+from vecstore.charts.style import label_width, printable
 
 _DAY = 86_400_000
 # The least span, in milliseconds, at which ticks differ in each format.
@@ -21,8 +22,8 @@ class TimeAxis:
     """`spans` holds each step's start and end: milliseconds for dates, places for labels."""
 
     def __init__(self, periods: Iterable[str], epoch: str) -> None:
-        names = list(dict.fromkeys(periods))
         self.dated = epoch != "label"
+        names = list(dict.fromkeys(periods))
         self.spans = {name: _span(name) if self.dated else (at, at + 1) for at, name in enumerate(names)}
         self.first, self.last = self.spans[names[0]][0], self.spans[names[-1]][1]
 
@@ -50,14 +51,13 @@ class TimeAxis:
         pitch = width * min(gaps, default=self.last - self.first) / (self.last - self.first)
         by_name = not self.dated or pitch >= room - 6
         ticks = self._named_ticks(pitch, room) if by_name else self._date_ticks(width)
-        title = ("Period" if self.dated else "Epoch") if labelled else None
         # Vega-Lite would wrap plain numbers in a call that Vega's interpreter misreads.
         domain = alt.ExprRef(str([self.first, self.last]))
         return alt.X(
             field,
             type="quantitative" if by_name else "temporal",
             scale=alt.Scale(type="linear" if by_name else "utc", domain=domain, nice=False),
-            axis=alt.Axis(title=title, labels=labelled, grid=False, labelFlush=False, **ticks),
+            axis=alt.Axis(title=None, labels=labelled, grid=False, labelFlush=False, **ticks),
         )
 
     def _named_ticks(self, pitch: float, room: int) -> dict[str, Any]:

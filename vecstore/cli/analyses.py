@@ -24,8 +24,19 @@ _LEFT_OVER = {
     "change_points": "words",
     "positional": "shift",
 }
-_CHARTED = ("timeline", "trajectory", "drift", "explain_drift", "equivalents", "association")
-_CHART_SUFFIXES = (".png", ".svg", ".html")
+_CHARTED = (
+    "sense_shares",
+    "timeline",
+    "trajectory",
+    "equivalents",
+    "similarities",
+    "association",
+    "drift",
+    "drivers",
+    "explain_drift",
+    "compare",
+)
+_CHART_SUFFIXES = (".png", ".svg", ".pdf", ".html")
 # These rank every term, which is too much for a screen.
 _RANKINGS = ("drift", "change_points")
 _TABLE_ROWS = 20
@@ -61,7 +72,7 @@ class Analysis(click.Command):
                 "--plot",
                 type=click.Path(dir_okay=False, path_type=Path),
                 callback=_check_chart_path,
-                help="Also draw a chart, as .png, .svg or .html.",
+                help="Also draw a chart, as .png, .svg, .pdf or .html.",
             )(self)
         for option in (corpus_option, format_option, url_option):
             option(self)

@@ -186,6 +186,16 @@ class GroupDifferenceColumns:
     count_b: ColumnElement[int]
 
 
+class StepSizeColumns:
+    period: ColumnElement[str]
+    documents: ColumnElement[int | None]
+    tokens: ColumnElement[int | None]
+
+
+class SpellingColumns:
+    term: ColumnElement[str]
+
+
 class ExampleColumns:
     document: ColumnElement[str]
     date: ColumnElement[datetime | None]
@@ -557,6 +567,18 @@ def save_group(
 def drop_group(name: OrColumn[str], corpus: OrColumn[str | None] = None) -> ColumnElement[None]:
     """Forget a group."""
     return scalar(Analyses.drop_group, locals())
+
+
+def sizes(
+    step: OrColumn[str | None] = None, within: OrColumn[str] = "all", corpus: OrColumn[str | None] = None
+) -> Table[StepSizeColumns]:
+    """The documents and tokens in each step."""
+    return table(Analyses.sizes, locals())
+
+
+def near_spellings(word: OrColumn[str], corpus: OrColumn[str | None] = None) -> Table[SpellingColumns]:
+    """The terms that a mistyped word may have meant."""
+    return table(Analyses.near_spellings, locals())
 
 
 def to_term(word: OrColumn[str], corpus: OrColumn[str | None] = None) -> ColumnElement[str | None]:
