@@ -77,18 +77,20 @@ COMMENT ON FUNCTION vecstore.timeline IS
 CREATE OR REPLACE FUNCTION vecstore.equivalents(
     word text, source text, topn integer DEFAULT 3, step text DEFAULT NULL,
     corpus text DEFAULT NULL, missing text DEFAULT 'error', min_count integer DEFAULT 5, within text DEFAULT 'all')
-RETURNS TABLE (period text, rank integer, term text, similarity double precision, count bigint)
+RETURNS TABLE (
+    period text, rank integer, term text, similarity double precision, count bigint, confidence double precision)
 LANGUAGE plpgsql STABLE ROWS 300 SET search_path FROM CURRENT AS $$
 DECLARE
     chosen vecstore._corpora := vecstore._corpus(corpus);
-    query vector := vecstore.get_vector(word, source, corpus, missing);
 BEGIN
     PERFORM vecstore._check_arguments(missing, topn, min_count);
     RETURN QUERY
-    SELECT steps.name, closest.* FROM vecstore._steps(chosen, within, step) AS steps
-    LEFT JOIN LATERAL vecstore._closest(chosen, steps.parts, query, topn, min_count, '{}') AS closest ON true
-    WHERE query IS NOT NULL
-    ORDER BY steps.place, closest.rank;
+    SELECT steps.name, matches.* FROM vecstore._analogy_source(chosen, word, source, min_count, missing) AS own
+    CROSS JOIN vecstore._steps(chosen, within, step) AS steps
+    LEFT JOIN LATERAL vecstore._counterparts(
+        chosen, own.parts, own.query, own.rate, own.rivals, steps.parts, topn, min_count) AS matches ON true
+    WHERE own.query IS NOT NULL
+    ORDER BY steps.place, matches.rank;
 END $$;
 COMMENT ON FUNCTION vecstore.equivalents IS
 'Who or what fills a term''s role in each step: `analogy` from `source` into every step `within` a period.';

@@ -111,7 +111,7 @@ class AsyncCorpus(AsyncHandle):
         min_count: int = 5,
         corpus: str | None = None,
         missing: str = "error",
-    ) -> Rows[results.Neighbour]:
+    ) -> Rows[results.Counterpart]:
         """Who or what played a term's role in another period."""
         return await self._run(Corpus.analogy, word, source, target, topn, min_count, corpus, missing)
 
@@ -125,7 +125,7 @@ class AsyncCorpus(AsyncHandle):
         missing: str = "error",
         min_count: int = 5,
         within: str = "all",
-    ) -> Rows[results.StepNeighbour]:
+    ) -> Rows[results.StepCounterpart]:
         """Who or what fills a term's role in each step."""
         return await self._run(
             Corpus.equivalents, word, source, topn, step, corpus, missing, min_count, within

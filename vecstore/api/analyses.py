@@ -98,7 +98,7 @@ class Analyses(Handle):
         min_count: int = 5,
         corpus: str | None = None,
         missing: str = "error",
-    ) -> Rows[results.Neighbour]:
+    ) -> Rows[results.Counterpart]:
         """Who or what played a term's role in another period."""
         return self._call(Analyses.analogy, locals())
 
@@ -112,7 +112,7 @@ class Analyses(Handle):
         missing: str = "error",
         min_count: int = 5,
         within: str = "all",
-    ) -> Rows[results.StepNeighbour]:
+    ) -> Rows[results.StepCounterpart]:
         """Who or what fills a term's role in each step."""
         return self._call(Analyses.equivalents, locals())
 

@@ -56,6 +56,23 @@ class StepNeighbour(NamedTuple):
     count: int | None
 
 
+class Counterpart(NamedTuple):
+    rank: int
+    term: str
+    similarity: float
+    count: int
+    confidence: float
+
+
+class StepCounterpart(NamedTuple):
+    period: str
+    rank: int | None
+    term: str | None
+    similarity: float | None
+    count: int | None
+    confidence: float | None
+
+
 class TimelineStep(NamedTuple):
     period: str
     count: int | None

@@ -53,6 +53,23 @@ class StepNeighbourColumns:
     count: ColumnElement[int | None]
 
 
+class CounterpartColumns:
+    rank: ColumnElement[int]
+    term: ColumnElement[str]
+    similarity: ColumnElement[float]
+    count: ColumnElement[int]
+    confidence: ColumnElement[float]
+
+
+class StepCounterpartColumns:
+    period: ColumnElement[str]
+    rank: ColumnElement[int | None]
+    term: ColumnElement[str | None]
+    similarity: ColumnElement[float | None]
+    count: ColumnElement[int | None]
+    confidence: ColumnElement[float | None]
+
+
 class TimelineStepColumns:
     period: ColumnElement[str]
     count: ColumnElement[int | None]
@@ -305,7 +322,7 @@ def analogy(
     min_count: OrColumn[int] = 5,
     corpus: OrColumn[str | None] = None,
     missing: OrColumn[str] = "error",
-) -> Table[NeighbourColumns]:
+) -> Table[CounterpartColumns]:
     """Who or what played a term's role in another period."""
     return table(Analyses.analogy, locals())
 
@@ -319,7 +336,7 @@ def equivalents(
     missing: OrColumn[str] = "error",
     min_count: OrColumn[int] = 5,
     within: OrColumn[str] = "all",
-) -> Table[StepNeighbourColumns]:
+) -> Table[StepCounterpartColumns]:
     """Who or what fills a term's role in each step."""
     return table(Analyses.equivalents, locals())
 
