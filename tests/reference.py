@@ -143,7 +143,8 @@ class Model:
     def topic_use(self, terms, place, share=256):
         window, total = self.settings.topic_window, np.zeros(self.settings.topic_dim, np.float32)
         for other in range(max(0, place - window), min(len(terms), place + window + 1)):
-            total += self.topics.get(terms[other], 0) * (other != place)
+            times = 0 if other == place else 2 if abs(other - place) <= self.settings.window else 1
+            total += times * self.topics.get(terms[other], 0)
         return np.rint(np.float32(48 * share / 256) / np.sqrt(total @ total + 2000) * total).astype(np.int64)
 
     def _with_topic(self, role, terms, places):

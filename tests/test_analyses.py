@@ -102,13 +102,27 @@ def test_vectors_and_arithmetic(corpus, model, sql):
 
 
 def test_analogy_and_equivalents(corpus, model):
-    query, rows = model.space([1992])["andrew"].vector, corpus.equivalents("andrew", "1992", 2)
-    assert_neighbours(
-        corpus.analogy("andrew", "1992", "2000"), model.closest(query, model.space([2000], None, 5), 10)
-    )
+    source, rows = model.space([1992], None, 5), corpus.equivalents("andrew", "1992", 2)
+    query, tokens = source["andrew"], Counter()
+    for (year, _), count in model.tokens.items():
+        tokens[int(year)] += count
+
+    def expected(year):
+        def score(match):
+            sums = space[match[0]]
+            rivals = [*source.values(), model.space([1992]).get(match[0], query)]
+            lead = max(cosine(sums.vector, rival.vector) for rival in rivals) - match[1]
+            rarity = abs(math.log(sums.count / tokens[year] / query.count * tokens[1992]))
+            return match[1] - 0.5 * lead - 0.03 * rarity
+
+        space = model.space([year], None, 5)
+        return sorted(model.closest(query.vector, space, 20), key=score, reverse=True)
+
+    matches = corpus.analogy("andrew", "1992", "2000")
+    assert_neighbours(matches, expected(2000)[:10])
+    assert 0 < sum(row.confidence for row in matches) <= 1
     for year in stories.YEARS:
-        expected = model.closest(query, model.space([year], None, 5), 2)
-        assert_neighbours([row for row in rows if row.period == str(year)], expected)
+        assert_neighbours([row for row in rows if row.period == str(year)], expected(year)[:2])
 
 
 def test_a_trajectory_is_each_steps_neighbours(corpus):

@@ -31,7 +31,8 @@ BEGIN
         SELECT place,
             sum(subvector(roles, slots[role_window + 1 + shift] * stride + 1, role_dim))
                 FILTER (WHERE abs(shift) <= role_window) AS role,
-            sum(topic) FILTER (WHERE abs(shift) <= topic_window) AS topic
+            sum(CASE WHEN abs(shift) <= role_window THEN topic + topic ELSE topic END)
+                FILTER (WHERE abs(shift) <= topic_window) AS topic
         FROM (
             SELECT use.ordinality AS place, context.*
             FROM unnest(uses) WITH ORDINALITY AS use, vecstore._context(before, after, own) AS context OFFSET 0

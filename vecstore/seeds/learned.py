@@ -48,8 +48,8 @@ WHITENING_FLOOR = 0.04  # Directions weaker than this share of the strongest are
 # This makes a role section about three times as long as the topic's, which suits neighbours and analogies.
 MEAN_MAGNITUDE = 5.5
 
-# Uses have one length in the topic section, so one size serves every corpus: a fifth of a usual term's.
-TYPICAL_TOPIC_SIZE = 36.0
+# Uses have one length in the topic section, so one size serves every corpus: an eighth of a usual term's.
+TYPICAL_TOPIC_SIZE = 24.0
 TYPICAL_MIN_COUNT = 20
 TYPICAL_TERMS = 1_000
 TYPICAL_USES = 200
@@ -131,7 +131,9 @@ def _factorise(views: list[Pairs], dim: int, topic_dim: int) -> tuple[Floats, li
     del blocks  # Lowers the peak of memory.
     grams = in_threads(lambda block: block.T @ block, projections)
     variances, axes = _principal_axes(grams[0])
-    directions = _unit_rows(projections[0] @ (axes[:, :topic_dim] / variances[:topic_dim] ** 0.25))
+    # The first axis mostly tells how frequent a term is.
+    kept = slice(1, topic_dim + 1)
+    directions = _unit_rows(projections[0] @ (axes[:, kept] / variances[kept] ** 0.25))
     variances, axes = _principal_axes(np.sum(grams, axis=0))
     root_singular_values, axes = variances[:dim] ** 0.25, axes[:, :dim]
     embeddings = _unit_rows(basis @ (axes * root_singular_values))

@@ -86,7 +86,11 @@ class SeedSet:
             topic = np.zeros((len(terms), 1, self.topic_dim), np.int8)
             topic[places >= 0, 0] = self.topic[places[places >= 0]]
             window = plain_window(self.topic_window)
-            sections.append(Section(topic, window, damped=True, measured=True, repeats=self.repeats))
+            sections.append(
+                Section(
+                    topic, window, damped=True, measured=True, repeats=self.repeats, doubled=settings.window
+                )
+            )
         return [*sections, order_section(terms)] if settings.order else sections
 
     @cached_property

@@ -19,6 +19,7 @@ class Section:
     """A stretch of a vector's components. The term at an offset from a use adds one of its seeds there.
 
     That seed is `seeds[term, slot_of_offset[offset + window]]`, unless the slot is NO_SLOT.
+    It is added twice up to the offset `doubled`.
     With `damped`, a term's sum within one document is divided by the square root of its uses there.
     Change is `measured` on one section, whose squared length is summed by document.
     That is the topic section, if there is one. It alone has `repeats`, and its uses all have one length.
@@ -29,6 +30,7 @@ class Section:
     damped: bool
     measured: bool = False
     repeats: Repeats | None = None
+    doubled: int = -1
 
     @property
     def width(self) -> int:
@@ -39,15 +41,15 @@ class Section:
         return len(self.slot_of_offset) // 2
 
     def changes(self) -> list[tuple[int, int, int]]:
-        """What turns one use's sum into the next one's: the offset, slot and sign of each seed."""
-        slots = [NO_SLOT, *self.slot_of_offset.tolist(), NO_SLOT]
-        return [
-            (place - self.window - 1, slot, sign)
-            for place in range(len(slots) - 1)
-            if slots[place] != slots[place + 1]
-            for slot, sign in ((slots[place], 1), (slots[place + 1], -1))
-            if slot != NO_SLOT
-        ]
+        """What turns one use's sum into the next one's: the offset, slot and multiple of each seed."""
+        times = 1 + (np.abs(np.arange(-self.window, self.window + 1)) <= self.doubled)
+        changes = []
+        for slot in range(self.seeds.shape[1]):
+            steps = -np.diff(times * (self.slot_of_offset == slot), prepend=0, append=0)
+            changes += [
+                (place - self.window - 1, slot, step) for place, step in enumerate(steps.tolist()) if step
+            ]
+        return changes
 
 
 def plain_window(window: int) -> NDArray[np.int8]:
@@ -62,7 +64,7 @@ class Packed(NamedTuple):
 
     # A row for each term: all its seeds.
     seeds: NDArray[np.int8]
-    # A row for each change: its offset, the column at which its seed starts, and its sign.
+    # A row for each change: its offset, the column at which its seed starts, and its multiple.
     changes: NDArray[np.int64]
     # A row for each section: FIRST_CHANGE, END_CHANGE, WIDTH, DAMPED, MEASURED and TOPICAL.
     layout: NDArray[np.int64]
@@ -77,7 +79,7 @@ def pack(sections: Sequence[Section]) -> Packed:
     layout, column = [], 0
     for section in sections:
         lanes, first = whole_lanes(section.width), len(changes)
-        changes += [(offset, column + slot * lanes, sign) for offset, slot, sign in section.changes()]
+        changes += [(offset, column + slot * lanes, times) for offset, slot, times in section.changes()]
         topical = section.repeats is not None
         layout.append((first, len(changes), section.width, section.damped, section.measured, topical))
         for slot in range(section.seeds.shape[1]):

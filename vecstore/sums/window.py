@@ -81,7 +81,7 @@ def sum_cells(
     `shingles` and `shares` have an element for each token, or none where there is no topic section.
     """
     rows, (seeds, changes, layout, lanes, reach) = len(row_term), packed
-    windows = np.zeros((_PIECE_TOKENS + 2 * reach + 1, lanes), np.int16)
+    windows = np.zeros((_PIECE_TOKENS + 1, lanes), np.int16)
     sources = np.empty((len(changes), 2), np.int64)
     row_of_term, place_of_row = np.full(len(seeds), -1, np.int32), np.full(rows, -1, np.int32)
     held, tallies = np.empty((rows, lanes), vectors.dtype), np.empty((rows, 4), np.int64)
@@ -94,15 +94,16 @@ def sum_cells(
         for piece in range(cell_pieces[cell], cell_pieces[cell + 1]):
             start, end, low = pieces[piece, 0], pieces[piece, 1], pieces[piece, 2]
             low = max(low, start - reach)
-            _slide(ids, low, end, pieces[piece, 3], packed, sources, windows)
+            _open_window(ids, low, start, pieces[piece, 3], packed, windows)
+            _slide(ids, low, start, end, pieces[piece, 3], packed, sources, windows)
             if len(shares):
-                _normalise(windows, start - low + reach + 1, shares[start:end], layout)
+                _normalise(windows, shares[start:end], layout)
             for position in range(start, end):
                 # A gap has no row, and nor have the terms of a cell's other chunks.
                 row = row_of_term[np.uint64(ids[np.uint64(position)])]
                 if row < first_row:
                     continue
-                source, place = (position - low + reach + 1) * lanes, np.int64(place_of_row[np.uint64(row)])
+                source, place = (position - start + 1) * lanes, np.int64(place_of_row[np.uint64(row)])
                 share, shingle = (shares[position], shingles[position]) if len(shares) else (WEIGHT_UNIT, 0)
                 # The largest of these is that of a use with the largest share.
                 ranked = np.int64(share) << 32 | np.int64(shingle)
@@ -129,19 +130,38 @@ def sum_cells(
 
 
 @compiled
+def _open_window(
+    ids: NDArray[np.int32], low: int, start: int, high: int, packed: Packed, windows: NDArray[np.int16]
+) -> None:
+    """Row 0 becomes the sum just before `start`: every change that a token of `low:high` has made by then."""
+    seeds, changes, layout, _, _ = packed
+    at = 0
+    for section in range(len(layout)):
+        for axis in range(0, layout[section, WIDTH], LANES):
+            total = np.int16(0) * load(windows, at)
+            for change in range(layout[section, FIRST_CHANGE], layout[section, END_CHANGE]):
+                for near in range(low, min(start + changes[change, 0], high)):
+                    source = ids[np.uint64(near)] * seeds.shape[1] + changes[change, 1] + axis
+                    total = total + np.int16(changes[change, 2]) * load(seeds, source)
+            store(windows, at, total)
+            at += LANES
+
+
+@compiled
 def _slide(
     ids: NDArray[np.int32],
     low: int,
+    start: int,
     end: int,
     high: int,
     packed: Packed,
     sources: NDArray[np.int64],
     windows: NDArray[np.int16],
 ) -> None:
-    """The window's sums over the tokens `low:high`, from where it first meets one up to position `end`."""
+    """The window's sums over the tokens `low:high`, at the positions `start:end`, from row 1 on."""
     seeds, changes, layout, lanes, reach = packed
     stride, at = seeds.shape[1], 0
-    for position in range(low - reach, end):
+    for position in range(start, end):
         coming = ids[np.uint64(min(position + reach + _LOOKAHEAD, len(ids) - 1))] * stride
         for column in range(0, stride, _CACHE_LINE):
             prefetch(seeds, coming + column)
@@ -162,16 +182,14 @@ def _slide(
 
 
 @compiled
-def _normalise(
-    windows: NDArray[np.int16], first: int, shares: NDArray[np.int16], layout: NDArray[np.int64]
-) -> None:
-    """Brings the topic section of the windows from `first` on to USE_LENGTH, times each one's share."""
+def _normalise(windows: NDArray[np.int16], shares: NDArray[np.int16], layout: NDArray[np.int64]) -> None:
+    """Brings the topic section of the windows from row 1 on to USE_LENGTH, times each one's share."""
     lanes, column, section = windows.shape[1], 0, 0
     while not layout[section, TOPICAL]:
         column += layout[section, WIDTH] + -layout[section, WIDTH] % LANES
         section += 1
     # Three short loops, since each step of one long one would wait for the last.
-    factors, start, width = np.zeros(len(shares), np.float32), first * lanes + column, layout[section, WIDTH]
+    factors, start, width = np.zeros(len(shares), np.float32), lanes + column, layout[section, WIDTH]
     for axis in range(start, start + width, LANES):
         for use in range(len(shares)):
             components = np.float32(1) * load(windows, axis + use * lanes)
