@@ -188,7 +188,7 @@ class Model:
         spread = math.sqrt(0.68 / self.settings.noise_dimensions * (1 + 6 / min(documents)))
         growth, excess = 15.36 / self.settings.noise_dimensions, max(ratio - 1, 0)
         ends = np.sort(np.roots([1, -2 * excess - growth, excess**2 - (19**spread - 1) ** 2]))
-        bar = max(typical_drift, 2 * typical_drift / (1 + 5 * typical_drift)) if typical_drift else 0
+        bar = typical_drift + min(typical_drift, 0.04) if typical_drift else 0
         mean = 1 + bar * size / noise
         p_value = 1 / (1 + (ratio / mean) ** (mean / spread / math.sqrt(2 * mean - 1)))
         return (distance - noise) / size, (ends + ratio - 1 - excess) * noise / size, p_value, distance

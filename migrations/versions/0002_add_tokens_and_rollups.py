@@ -137,9 +137,11 @@ PARTS = [
 SERIES = [
     # The steps of a period, numbered from 1, and the step in which each part lies. `tokens`, `weights` and
     # `topics` add up all that comes before each step, and have one more element for the end.
+    # `typical[i]` is the typical term's drift across the cuts that have from `marks[i]` tokens before them.
     """
     CREATE TYPE vecstore._series AS (
-        names text[], parts bigint[], places integer[], tokens float8[], weights float8[], topics vector[])
+        names text[], parts bigint[], places integer[], tokens float8[], weights float8[], topics vector[],
+        by_facet boolean, marks float8[], typical float8[])
     """,
 ]
 

@@ -92,10 +92,10 @@ BEGIN
         SELECT (ratio - 1) * unit FROM vecstore._changes(corpus, early_parts, late_parts, terms, 1, by_facet)));
 END $$;
 
--- The drift that a term must surely pass. Where the typical drift is small, ordinary words scatter up to
--- twice as far, so the bar is up to twice as high; from 0.2 on it is the typical drift itself.
+-- The drift that a term must surely pass. Stable words scatter around the typical drift, hence the margin,
+-- which vanishes with it: where nothing changed, the test is against noise alone.
 CREATE OR REPLACE FUNCTION vecstore._bar(typical float8)
 RETURNS float8
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT coalesce(greatest(typical, 2 * typical / (1 + 5 * typical)), 0)
+    SELECT coalesce(typical + least(typical, 0.04), 0)
 $$;

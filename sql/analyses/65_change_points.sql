@@ -10,7 +10,8 @@ LANGUAGE sql STABLE AS $$
         FROM vecstore._steps(corpus, period, step) AS steps, vecstore._sum_of_all_terms(steps.parts) AS sums
         WINDOW so_far AS (ORDER BY place)
     )
-    SELECT names, parts, places, tokens, weights, array_prepend(topics[1] - topics[1], topics)
+    SELECT names, parts, places, tokens, weights, array_prepend(topics[1] - topics[1], topics),
+        vecstore._lists_facets(corpus, period), NULL::float8[], NULL::float8[]
     FROM (
         SELECT array_agg(name ORDER BY place) AS names, 0::float8 || array_agg(tokens ORDER BY place) AS tokens,
             0::float8 || array_agg(weight ORDER BY place) AS weights, array_agg(topic ORDER BY place) AS topics
@@ -29,30 +30,36 @@ LANGUAGE sql IMMUTABLE AS $$
 $$;
 
 -- The cuts of some steps that leave enough uses of a term on each side: before (0) and after (1).
--- `previous` and `place` are the nearest steps on either side that use it.
+-- `previous` and `place` are the nearest steps on either side that use it, and `jump` is the variance
+-- between those two alone.
 CREATE OR REPLACE FUNCTION vecstore._cuts(
     corpus vecstore._corpora, series vecstore._series, term text, first integer, last integer, min_count integer)
 RETURNS TABLE (
-    previous integer, place integer,
+    previous integer, place integer, jump float8,
     count_0 float8, weight_0 float8, weight_squares_0 float8, squares_0 float8, stored_0 vector,
     count_1 float8, weight_1 float8, weight_squares_1 float8, squares_1 float8, stored_1 vector)
 LANGUAGE sql STABLE AS $$
     SELECT * FROM (
         SELECT place AS previous, lead(place) OVER so_far AS place,
+            (mean <-> lead(mean) OVER so_far) ^ 2 / (1 / nullif(weight, 0) + 1 / nullif(lead(weight) OVER so_far, 0)),
             sum(count) OVER so_far AS count_0, sum(weight) OVER so_far AS weight_0,
             sum(weight_squares) OVER so_far AS weight_squares_0, sum(squares) OVER so_far, sum(stored) OVER so_far,
             sum(count) OVER () - sum(count) OVER so_far AS count_1,
             sum(weight) OVER () - sum(weight) OVER so_far AS weight_1,
             sum(weight_squares) OVER () - sum(weight_squares) OVER so_far AS weight_squares_1,
             sum(squares) OVER () - sum(squares) OVER so_far, sum(stored) OVER () - sum(stored) OVER so_far
-        FROM vecstore._term_series(corpus, series, term, first, last) WINDOW so_far AS (ORDER BY place)
+        FROM (
+            SELECT *, vecstore._scale(vecstore._topic(corpus, stored), 1 / nullif(weight, 0)) AS mean
+            FROM vecstore._term_series(corpus, series, term, first, last) OFFSET 0
+        ) AS steps
+        WINDOW so_far AS (ORDER BY place)
     ) AS cuts
     WHERE least(count_0, count_1) >= min_count AND least(weight_0, weight_1) > 0
       AND weight_0 * weight_0 >= 8 * weight_squares_0 AND weight_1 * weight_1 >= 8 * weight_squares_1
 $$;
 
--- The typical term's drift across up to 16 cuts of a series. Each holds for the cuts that have from `marks`
--- tokens before them on, so that it can be looked up for steps of any size.
+-- The typical term's drift across up to 16 cuts of a series. They are marked in tokens, and so hold for
+-- steps of any size.
 CREATE OR REPLACE FUNCTION vecstore._series_background(
     corpus vecstore._corpora, series vecstore._series, OUT marks float8[], OUT typical float8[])
 LANGUAGE plpgsql STABLE AS $$
@@ -82,8 +89,7 @@ END $$;
 
 -- The cut of some steps that best explains a term's uses, and the first and last that fit nearly as well.
 CREATE OR REPLACE FUNCTION vecstore._best_cut(
-    corpus vecstore._corpora, series vecstore._series, term text, first integer, last integer, min_count integer,
-    marks float8[], typical float8[])
+    corpus vecstore._corpora, series vecstore._series, term text, first integer, last integer, min_count integer)
 RETURNS TABLE (
     place integer, earliest integer, latest integer, drift float8, low float8, p_value float8,
     formula boolean, typical_drift float8)
@@ -95,7 +101,8 @@ BEGIN
         -- `fit` is the variance that a cut explains, in units of noise. Least squares dates a change
         -- better than the contrast's ratio, which favours lopsided cuts.
         SELECT *, (length_0 / weight_0 ^ 2 + length_1 / weight_1 ^ 2 - 2 * product / (weight_0 * weight_1))
-            * weight_0 * weight_1 / (squares_0 + squares_1 + 1) AS fit
+            * weight_0 * weight_1 / (squares_0 + squares_1 + 1) AS fit,
+            jump * (weight_0 + weight_1) / (squares_0 + squares_1 + 1) AS sharpness
         FROM vecstore._cuts(corpus, series, term, first, last, min_count), LATERAL (
             SELECT inner_product(topic_0, topic_0) AS length_0, inner_product(topic_1, topic_1) AS length_1,
                 inner_product(topic_0, topic_1) AS product
@@ -105,32 +112,41 @@ BEGIN
     ), searched AS MATERIALIZED (
         -- Neighbouring cuts share most of their documents, so they count as fewer tests, by how far
         -- the log odds of a use lying before the cut range.
-        SELECT max(fit) - greatest(1, 0.03 * max(fit)) AS plausible,
+        SELECT max(fit) AS best_fit,
             least(count(*), 1 + 2 * ln(max(weight_0 / weight_1) / min(weight_0 / weight_1))) AS tests
         FROM cuts
     ), chosen AS (
-        -- Among the plausible cuts, a step in the term's frequency tells the date too.
+        -- A slow change fits many cuts about as well. If the term jumps at one of them, by three times the
+        -- noise, that is the date. Otherwise a step in its frequency helps to tell.
         SELECT cuts.*, tests, min(previous) OVER () + 1 AS earliest, max(place) OVER () AS latest,
-            typical[greatest(width_bucket(series.tokens[place], marks), 1)] AS typical_drift
-        FROM cuts, searched WHERE fit >= plausible
-        ORDER BY 4 * fit + (weight_0 + weight_1) / (weight_squares_0 + weight_squares_1) * vecstore._rate_evidence(
-            weight_0, series.tokens[place] - series.tokens[first],
-            weight_1, series.tokens[last] - series.tokens[place]) DESC, place
+            series.typical[greatest(width_bucket(series.tokens[place], series.marks), 1)] AS typical_drift
+        FROM cuts, searched
+        WHERE fit >= best_fit - greatest(1, 0.03 * best_fit) OR sharpness >= 3 AND fit >= 0.7 * best_fit
+        ORDER BY CASE WHEN sharpness >= 3 THEN sharpness * fit END DESC NULLS LAST,
+            4 * fit + (weight_0 + weight_1) / (weight_squares_0 + weight_squares_1) * vecstore._rate_evidence(
+                weight_0, series.tokens[place] - series.tokens[first],
+                weight_1, series.tokens[last] - series.tokens[place]) DESC, place
         LIMIT 1
     )
     SELECT place, earliest, latest, (ratio - 1) * unit, vecstore._bound(ratio, spread, corpus.noise_dimensions, -1) * unit,
         least(1, tests * vecstore._p_value(ratio, spread, vecstore._bar(typical_drift) / unit)), formula, typical_drift
-    FROM chosen, vecstore._stored_contrast(
+    FROM chosen LEFT JOIN LATERAL (
+        SELECT facets.* FROM (
+            SELECT array_agg(id) FILTER (WHERE step < place) AS early, array_agg(id) FILTER (WHERE step >= place) AS late
+            FROM unnest(series.parts, series.places) AS part(id, step) WHERE step >= first AND step < last
+        ) AS sides, vecstore._facet_noise(corpus, early, late, ARRAY[_best_cut.term]) AS facets
+        WHERE series.by_facet OFFSET 0
+    ) AS facets ON true, vecstore._stored_contrast(
         corpus, stored_0, count_0, weight_0, weight_squares_0, squares_0, vecstore._series_mean(series, first, place),
-        stored_1, count_1, weight_1, weight_squares_1, squares_1, vecstore._series_mean(series, place, last))
+        stored_1, count_1, weight_1, weight_squares_1, squares_1, vecstore._series_mean(series, place, last),
+        facets.noise, facets_0, facets_1)
     WHERE ratio IS NOT NULL;
 END $$;
 
 -- The bounds of the stretches between a term's breaks: 1, the place of each break, and the end.
 -- The best cut is a break. While that was clear, so is the clearest cut of the stretches that are left.
 CREATE OR REPLACE FUNCTION vecstore._stretches_between_breaks(
-    corpus vecstore._corpora, series vecstore._series, term text, min_count integer,
-    marks float8[], typical float8[], breaks integer)
+    corpus vecstore._corpora, series vecstore._series, term text, min_count integer, breaks integer)
 RETURNS integer[]
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -139,7 +155,7 @@ DECLARE
 BEGIN
     WHILE cardinality(bounds) - 2 < breaks LOOP
         SELECT cut.place INTO found_place FROM generate_series(2, cardinality(bounds)) AS stretch,
-            vecstore._best_cut(corpus, series, term, bounds[stretch - 1], bounds[stretch], min_count, marks, typical) AS cut
+            vecstore._best_cut(corpus, series, term, bounds[stretch - 1], bounds[stretch], min_count) AS cut
         WHERE cut.p_value < 0.001 ORDER BY cut.low DESC LIMIT 1;
         EXIT WHEN NOT FOUND;
         bounds := ARRAY(SELECT unnest(bounds || found_place) ORDER BY 1);
@@ -149,8 +165,7 @@ END $$;
 
 -- A term's breaks, each dated between its neighbours. A term with no clear break still gets its best cut.
 CREATE OR REPLACE FUNCTION vecstore._breaks(
-    corpus vecstore._corpora, series vecstore._series, term text, min_count integer,
-    marks float8[], typical float8[], breaks integer)
+    corpus vecstore._corpora, series vecstore._series, term text, min_count integer, breaks integer)
 RETURNS TABLE (
     place integer, earliest integer, latest integer, drift float8, low float8, p_value float8,
     formula boolean, typical_drift float8)
@@ -160,9 +175,9 @@ DECLARE
     first integer := 1;
 BEGIN
     SELECT * INTO place, earliest, latest, drift, low, p_value, formula, typical_drift
-    FROM vecstore._best_cut(corpus, series, term, 1, bounds[2], min_count, marks, typical);
+    FROM vecstore._best_cut(corpus, series, term, 1, bounds[2], min_count);
     IF breaks > 1 AND p_value < 0.001 THEN
-        bounds := vecstore._stretches_between_breaks(corpus, series, term, min_count, marks, typical, breaks);
+        bounds := vecstore._stretches_between_breaks(corpus, series, term, min_count, breaks);
     END IF;
     IF cardinality(bounds) <= 3 AND place IS NOT NULL THEN
         RETURN NEXT;
@@ -170,8 +185,9 @@ BEGIN
     END IF;
     FOR following IN 3..cardinality(bounds) LOOP
         SELECT * INTO place, earliest, latest, drift, low, p_value, formula, typical_drift
-        FROM vecstore._best_cut(corpus, series, term, first, bounds[following], min_count, marks, typical);
-        CONTINUE WHEN NOT FOUND;
+        FROM vecstore._best_cut(corpus, series, term, first, bounds[following], min_count);
+        -- Between its neighbours, a break may no longer be clear.
+        CONTINUE WHEN NOT FOUND OR p_value >= 0.01 AND (first > 1 OR following < cardinality(bounds));
         first := place;
         RETURN NEXT;
     END LOOP;
@@ -210,8 +226,6 @@ DECLARE
     asked text[];
     fine vecstore._series;
     coarse vecstore._series;
-    marks float8[];
-    typical float8[];
     sifted boolean;
     names text[];
     tokens float8[];
@@ -232,7 +246,8 @@ BEGIN
     sifted := words IS NULL AND cardinality(coarse.names) < cardinality(fine.names);
     SELECT fine.names, fine.tokens INTO names, tokens;
     IF background THEN
-        SELECT * INTO marks, typical FROM vecstore._series_background(chosen, coarse);
+        SELECT marks, typical, marks, typical INTO coarse.marks, coarse.typical, fine.marks, fine.typical
+        FROM vecstore._series_background(chosen, coarse);
     END IF;
 
     RETURN QUERY
@@ -242,13 +257,13 @@ BEGIN
             width_bucket(coarse.tokens[earliest - 1], tokens) AS earliest,
             width_bucket(coarse.tokens[latest + 1], tokens) - 1 AS latest, drift, low, p_value, formula, typical_drift
         FROM unnest(asked) AS term,
-            vecstore._best_cut(chosen, coarse, term, 1, cardinality(coarse.tokens), min_count, marks, typical)
+            vecstore._best_cut(chosen, coarse, term, 1, cardinality(coarse.tokens), min_count)
         WHERE sifted AND p_value >= 0.02
     ), dated AS (
         SELECT * FROM unchanged
         UNION ALL
         SELECT * FROM (SELECT unnest(asked) EXCEPT SELECT term FROM unchanged) AS rest(term),
-            vecstore._breaks(chosen, fine, term, min_count, marks, typical, breaks)
+            vecstore._breaks(chosen, fine, term, min_count, breaks)
     ), marked AS (
         SELECT *, CASE WHEN term IN (SELECT * FROM vecstore._proper_names(chosen)) THEN 'name'
             WHEN formula THEN 'formula' ELSE 'word' END AS kind
