@@ -1,16 +1,18 @@
 -- Tells a change of meaning from noise. docs/method.md derives these.
 
--- One side of a comparison: a term's mean use, less the period's, and the variance of that mean.
+-- One side of a comparison: the squared length of a term's mean use, and the variance of that mean.
 -- `documents` is the effective number of documents behind it; under eight, there is no row.
 CREATE OR REPLACE FUNCTION vecstore._side(
-    total vector, weight float8, weight_squares float8, squares float8, period_mean vector)
-RETURNS TABLE (mean vector, noise float8, documents float8)
+    total vector, weight float8, weight_squares float8, squares float8, typical_size float8)
+RETURNS TABLE (length float8, noise float8, documents float8)
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT vecstore._scale(total, 1 / weight) - period_mean,
-        (squares - (vector_norm(total) / weight) ^ 2 * weight_squares) / (weight * weight - weight_squares),
-        weight * weight / weight_squares
-    WHERE weight * weight >= 8 * weight_squares AND weight > 0
-    OFFSET 0
+    -- The floor keeps a word that is only ever used in one formula from looking certain.
+    SELECT length, greatest((squares - length * weight_squares) / (weight * weight - weight_squares),
+        0.5 * typical_size / documents), documents
+    FROM (
+        SELECT inner_product(total, total) / (weight * weight) AS length, weight * weight / weight_squares AS documents
+        WHERE weight * weight >= 8 * weight_squares AND weight > 0 OFFSET 0
+    ) AS enough
 $$;
 
 -- How far two sides lie apart. `ratio` is about 1 when nothing changed, and the log of its
@@ -21,22 +23,23 @@ CREATE OR REPLACE FUNCTION vecstore._contrast(
     total_1 vector, weight_1 float8, weight_squares_1 float8, squares_1 float8, period_mean_1 vector,
     typical_size float8, noise_dimensions float8,
     facet_noise float8 DEFAULT NULL, facets_0 float8 DEFAULT NULL, facets_1 float8 DEFAULT NULL)
-RETURNS TABLE (ratio float8, spread float8, unit float8, distance float8)
+RETURNS TABLE (ratio float8, spread float8, unit float8)
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT distance / noise, sqrt(0.68 / noise_dimensions * (1 + 6 / units)),
-        noise / (greatest(lengths - noise, 0) + typical_size), distance
+    SELECT greatest(lengths - 2 * product, 0) / noise, sqrt(0.68 / noise_dimensions * (1 + 6 / units)),
+        noise / (greatest(lengths - noise, 0) + typical_size)
     FROM (
-        SELECT (early.mean <-> late.mean) ^ 2 AS distance,
-            inner_product(early.mean, early.mean) + inner_product(late.mean, late.mean) AS lengths,
-            greatest(noise_0 + noise_1, facet_noise
-                + CASE WHEN facets_0 IS NULL THEN noise_0 ELSE 0 END
-                + CASE WHEN facets_1 IS NULL THEN noise_1 ELSE 0 END) AS noise,
+        -- Of the two means, each less its period's. Multiplying out is far quicker than scaling vectors.
+        SELECT early.length - 2 * inner_product(total_0, period_mean_0) / weight_0 + inner_product(period_mean_0, period_mean_0)
+            + late.length - 2 * inner_product(total_1, period_mean_1) / weight_1 + inner_product(period_mean_1, period_mean_1)
+                AS lengths,
+            inner_product(total_0, total_1) / (weight_0 * weight_1) + inner_product(period_mean_0, period_mean_1)
+            - inner_product(total_0, period_mean_1) / weight_0 - inner_product(total_1, period_mean_0) / weight_1 AS product,
+            greatest(early.noise + late.noise, facet_noise
+                + CASE WHEN facets_0 IS NULL THEN early.noise ELSE 0 END
+                + CASE WHEN facets_1 IS NULL THEN late.noise ELSE 0 END) AS noise,
             least(early.documents, late.documents, facets_0, facets_1) AS units
-        FROM vecstore._side(total_0, weight_0, weight_squares_0, squares_0, period_mean_0) AS early,
-            vecstore._side(total_1, weight_1, weight_squares_1, squares_1, period_mean_1) AS late,
-            -- The floor keeps a word that is only ever used in one formula from looking certain.
-            LATERAL (SELECT greatest(early.noise, 0.5 * typical_size / early.documents) AS noise_0,
-                greatest(late.noise, 0.5 * typical_size / late.documents) AS noise_1) AS floored
+        FROM vecstore._side(total_0, weight_0, weight_squares_0, squares_0, typical_size) AS early,
+            vecstore._side(total_1, weight_1, weight_squares_1, squares_1, typical_size) AS late
         OFFSET 0
     ) AS sides
 $$;

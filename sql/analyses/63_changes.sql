@@ -27,11 +27,13 @@ LANGUAGE sql IMMUTABLE AS $$
         OR vecstore._is_formula(corpus, count_1, weight_squares_1, copies_1)
     FROM (
         SELECT vecstore._copy_factor(corpus, stored_0, weight_squares_0) AS copies_0,
-            vecstore._copy_factor(corpus, stored_1, weight_squares_1) AS copies_1 OFFSET 0
-    ) AS copied
+            vecstore._copy_factor(corpus, stored_1, weight_squares_1) AS copies_1,
+            vecstore._topic(corpus, stored_0) AS topic_0, vecstore._topic(corpus, stored_1) AS topic_1,
+            period_mean_0 AS mean_0, period_mean_1 AS mean_1 OFFSET 0
+    ) AS once
     LEFT JOIN LATERAL vecstore._contrast(
-        vecstore._topic(corpus, stored_0), weight_0, weight_squares_0 * copies_0, squares_0 * copies_0, period_mean_0,
-        vecstore._topic(corpus, stored_1), weight_1, weight_squares_1 * copies_1, squares_1 * copies_1, period_mean_1,
+        topic_0, weight_0, weight_squares_0 * copies_0, squares_0 * copies_0, mean_0,
+        topic_1, weight_1, weight_squares_1 * copies_1, squares_1 * copies_1, mean_1,
         (corpus).typical_size, (corpus).noise_dimensions, facet_noise, facets_0, facets_1) ON true
 $$;
 

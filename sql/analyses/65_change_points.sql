@@ -29,9 +29,17 @@ LANGUAGE sql IMMUTABLE AS $$
         1 / nullif((series).weights[last] - (series).weights[first], 0))
 $$;
 
+-- The sum of squares that two groups' own means explain.
+CREATE OR REPLACE FUNCTION vecstore._explained(total_0 vector, weight_0 float8, total_1 vector, weight_1 float8)
+RETURNS float8
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT (inner_product(total_0, total_0) * weight_1 / nullif(weight_0, 0) - 2 * inner_product(total_0, total_1)
+        + inner_product(total_1, total_1) * weight_0 / nullif(weight_1, 0)) / nullif(weight_0 + weight_1, 0)
+$$;
+
 -- The cuts of some steps that leave enough uses of a term on each side: before (0) and after (1).
--- `previous` and `place` are the nearest steps on either side that use it, and `jump` is the variance
--- between those two alone.
+-- `previous` and `place` are the nearest steps on either side that use it, and `jump` is what is
+-- explained between those two alone.
 CREATE OR REPLACE FUNCTION vecstore._cuts(
     corpus vecstore._corpora, series vecstore._series, term text, first integer, last integer, min_count integer)
 RETURNS TABLE (
@@ -41,7 +49,7 @@ RETURNS TABLE (
 LANGUAGE sql STABLE AS $$
     SELECT * FROM (
         SELECT place AS previous, lead(place) OVER so_far AS place,
-            (mean <-> lead(mean) OVER so_far) ^ 2 / (1 / nullif(weight, 0) + 1 / nullif(lead(weight) OVER so_far, 0)),
+            vecstore._explained(topic, weight, lead(topic) OVER so_far, lead(weight) OVER so_far),
             sum(count) OVER so_far AS count_0, sum(weight) OVER so_far AS weight_0,
             sum(weight_squares) OVER so_far AS weight_squares_0, sum(squares) OVER so_far, sum(stored) OVER so_far,
             sum(count) OVER () - sum(count) OVER so_far AS count_1,
@@ -49,7 +57,7 @@ LANGUAGE sql STABLE AS $$
             sum(weight_squares) OVER () - sum(weight_squares) OVER so_far AS weight_squares_1,
             sum(squares) OVER () - sum(squares) OVER so_far, sum(stored) OVER () - sum(stored) OVER so_far
         FROM (
-            SELECT *, vecstore._scale(vecstore._topic(corpus, stored), 1 / nullif(weight, 0)) AS mean
+            SELECT *, vecstore._topic(corpus, stored) AS topic
             FROM vecstore._term_series(corpus, series, term, first, last) OFFSET 0
         ) AS steps
         WINDOW so_far AS (ORDER BY place)
@@ -100,15 +108,11 @@ BEGIN
     WITH cuts AS MATERIALIZED (
         -- `fit` is the variance that a cut explains, in units of noise. Least squares dates a change
         -- better than the contrast's ratio, which favours lopsided cuts.
-        SELECT *, (length_0 / weight_0 ^ 2 + length_1 / weight_1 ^ 2 - 2 * product / (weight_0 * weight_1))
-            * weight_0 * weight_1 / (squares_0 + squares_1 + 1) AS fit,
-            jump * (weight_0 + weight_1) / (squares_0 + squares_1 + 1) AS sharpness
-        FROM vecstore._cuts(corpus, series, term, first, last, min_count), LATERAL (
-            SELECT inner_product(topic_0, topic_0) AS length_0, inner_product(topic_1, topic_1) AS length_1,
-                inner_product(topic_0, topic_1) AS product
-            FROM (SELECT vecstore._topic(corpus, stored_0) AS topic_0, vecstore._topic(corpus, stored_1) AS topic_1
-                OFFSET 0) AS topics
-        ) AS products
+        SELECT cuts.*, vecstore._explained(topic_0, weight_0, topic_1, weight_1) / noise AS fit, jump / noise AS sharpness
+        FROM vecstore._cuts(corpus, series, term, first, last, min_count) AS cuts, LATERAL (
+            SELECT vecstore._topic(corpus, stored_0) AS topic_0, vecstore._topic(corpus, stored_1) AS topic_1,
+                (squares_0 + squares_1 + 1) / (weight_0 + weight_1) AS noise OFFSET 0
+        ) AS once
     ), searched AS MATERIALIZED (
         -- Neighbouring cuts share most of their documents, so they count as fewer tests, by how far
         -- the log odds of a use lying before the cut range.
