@@ -29,7 +29,7 @@ from benchmarks.common import scratch_store, uncompressed
 from vecstore.embedded.home import Home
 from vecstore.embedded.processes import find_postmaster
 from vecstore.embedded.server import Server
-from vecstore.jobs import rounds
+from vecstore.jobs import rounds, writer
 
 WRITERS = 4
 # Small, so that every job is several transactions on several threads.
@@ -50,8 +50,9 @@ _SIZES = """
 _FINGERPRINT = """
     WITH corpus AS (SELECT id FROM vecstore._corpora WHERE name = %s), line AS (
         -- Which rollups exist depends on the order of the input. `verify` checks them, and the token arrays.
-        SELECT (kind, epoch, facet, documents, tokens, part.weight, md5(vector_sum::text), term, count,
-            stored.weight, weight_squares, squares, md5(vector_send(stored.stored)), residue)::text AS line
+        SELECT (kind, CASE kind WHEN 'cell' THEN epoch END, facet, documents, tokens, part.weight,
+            md5(vector_sum::text), term, count, stored.weight,
+            weight_squares, squares, md5(vector_send(stored.stored)), residue)::text AS line
         FROM vecstore._parts AS part JOIN vecstore._rows AS stored ON part_id = id
         WHERE corpus_id = (TABLE corpus) AND kind <> 'rollup'
         UNION ALL
@@ -177,7 +178,7 @@ class _Writer:
 
 
 def _write(url: str, path: Path, pipe: Pipe) -> None:
-    rounds.BATCH_BYTES = _BATCH_BYTES
+    rounds.BATCH_BYTES = writer.PRESUMMED_BYTES = _BATCH_BYTES
     corpus = vecstore.connect(url).corpus("faulty")
     logging.disable()
     while True:

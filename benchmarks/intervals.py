@@ -37,7 +37,7 @@ def check_compare(
         value, year = record[field], int(record["date"][:4])
         # In the field `dated`, half of the values keep their early documents, and half their late ones.
         record["dated"] = value if (year <= late if value in planted else year >= early) else "neither"
-        words = "water|ocean" if value in planted else "water"
+        words = "water|freedom" if value in planted else "water"
         record["text"] = re.sub(rf"\b(?:{words})\b", "planted", record["text"])
     corpus = store.corpus("groups")
     corpus.ingest(records, field=[field, "dated"])

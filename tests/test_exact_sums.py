@@ -111,11 +111,41 @@ def test_many_rounds_batches_and_threads(store, monkeypatch):
     monkeypatch.setattr("vecstore.read.documents.TABLE_ROWS", 7)
     monkeypatch.setattr(rounds, "ROUND_BYTES", 8_000)
     monkeypatch.setattr(rounds, "BATCH_BYTES", 700)
+    monkeypatch.setattr("vecstore.jobs.writer.PRESUMMED_BYTES", 0)
     corpus, documents = store.corpus(next(names)), stories.documents(6)
     assert corpus.ingest(documents[::-1], **KINDS["learned"]).added == len(documents)
     # The seeds too: the sample does not depend on the order.
     assert reference.stored_rows(store, corpus.name) == reference.stored_rows(store, "learned")
     assert_holds_exactly(store, corpus, documents)
+
+
+days = st.tuples(
+    st.sampled_from([1999, 2000]), st.integers(1, 6), st.integers(1, 6), st.sampled_from("abcdef")
+)
+
+
+@settings(max_examples=10)
+@given(
+    st.lists(st.lists(days, min_size=30, max_size=150), min_size=1, max_size=2),
+    st.sampled_from(["day", "month"]),
+)
+def test_presums_give_what_compaction_would(store, loads, epoch):
+    corpus = store.corpus(next(names))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(rounds, "BATCH_BYTES", 5_000)
+        patch.setattr("vecstore.jobs.writer.PRESUMMED_BYTES", 0)
+        for number, load in enumerate(loads):
+            records = [
+                {
+                    "date": f"{year}-{month:02}-{day:02}",
+                    "facet": facet,
+                    "text": f"rain {facet} w{day} w{number}",
+                }
+                for year, month, day, facet in load
+            ]
+            corpus.ingest(records, epoch=epoch, seeds="hashed", dim=4, stop_words="none")
+    assert corpus.verify() == []
+    assert store.sql("SELECT id FROM vecstore._parts WHERE kind IN ('delta', 'presum')") == []
 
 
 def test_retracting_everything_leaves_no_rows(url):

@@ -62,8 +62,9 @@ def test_the_test_is_a_regression_with_clustered_errors(corpus):
     scaled = residuals * (lean / (lean @ lean) / np.sqrt(demean.diagonal()))[:, None]
     pulls = (speakers[:, None] == np.unique(speakers)).T @ scaled
     products = pulls @ pulls.T
-    spread = 2 * ((products**2).sum() - (products.diagonal() ** 2).sum()) / products.trace() ** 2 / 9
-    expected = norm.sf((np.cbrt(effect @ effect / products.trace()) - 1 + spread) / np.sqrt(spread))
+    noise = products.trace() * len(pulls) / (len(pulls) - 2)
+    spread = 2 * ((products**2).sum() - (products.diagonal() ** 2).sum()) / noise**2 / 9
+    expected = norm.sf((np.cbrt(effect @ effect / noise) - 1 + spread) / np.sqrt(spread))
     assert corpus.compare(["plain0"], "speaker", NORTH, SOUTH)[0].p_value == pytest.approx(expected, rel=0.01)
 
 

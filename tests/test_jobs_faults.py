@@ -30,6 +30,7 @@ EDITED = [record | {"text": record["text"] + " again", "date": "2015-01-01"} for
 @pytest.fixture
 def store(vecstore_store, monkeypatch):
     monkeypatch.setattr(rounds, "BATCH_BYTES", 4_000)
+    monkeypatch.setattr("vecstore.jobs.writer.PRESUMMED_BYTES", 0)
     return vecstore_store
 
 

@@ -91,10 +91,11 @@ PARTS = [
     "DROP INDEX vecstore._parts_in_order, vecstore._parts_by_block, vecstore._one_cell",
     "ALTER TABLE vecstore._parts RENAME role TO kind",
     # `weight` and `vector_sum` add up the part's rows. A total or a rollup sums the cells from `sort_key`
-    # to `last_key`, and a rollup stays within one `unit` of time.
+    # to `last_key`, and a rollup stays within one `unit` of time. A presum sums the deltas in `members`.
     """
     ALTER TABLE vecstore._parts DROP CONSTRAINT _parts_role_check,
-        ADD last_key text COLLATE "C", ADD unit text, ADD weight bigint, ADD vector_sum bigint[]
+        ADD last_key text COLLATE "C", ADD unit text, ADD weight bigint, ADD vector_sum bigint[],
+        ADD members bigint[]
     """,
     """
     UPDATE vecstore._parts AS part SET (weight, vector_sum) = (stored.weight, ARRAY(
@@ -128,7 +129,7 @@ PARTS = [
     FROM vecstore._corpora AS corpus WHERE corpus.id = part.corpus_id
     """,
     "ALTER TABLE vecstore._parts DROP block",
-    "ALTER TABLE vecstore._parts ADD CHECK (kind IN ('delta', 'cell', 'rollup', 'total', 'saved'))",
+    "ALTER TABLE vecstore._parts ADD CHECK (kind IN ('delta', 'presum', 'cell', 'rollup', 'total', 'saved'))",
     "CREATE INDEX _parts_in_order ON vecstore._parts (kind, corpus_id, sort_key) WHERE sort_key IS NOT NULL",
     "CREATE UNIQUE INDEX _one_cell ON vecstore._parts (epoch, facet, corpus_id) WHERE kind = 'cell'",
     "CREATE UNIQUE INDEX _one_total ON vecstore._parts (corpus_id) WHERE kind = 'total'",

@@ -56,9 +56,7 @@ LANGUAGE sql IMMUTABLE AS $$
             THEN greatest(-1, least(1, cosine / sqrt((1 - noise) * (1 - other_noise)))) END,
         sqrt(noise / (1 - noise) * spread), sqrt(other_noise / (1 - other_noise) * spread)
     FROM (
-        -- `noise_dimensions` is that of the measured section, and a longer vector spreads its noise further.
-        SELECT cosine, (1 - cosine ^ 2) / (corpus).noise_dimensions
-            / sqrt((corpus).dim::float8 / coalesce(nullif((corpus).topic_dim, 0), (corpus).dim)) AS spread
+        SELECT cosine, (1 - cosine ^ 2) / (corpus).noise_dimensions AS spread
         FROM (SELECT vecstore._cosine(one, other) AS cosine OFFSET 0) AS plain WHERE cosine IS NOT NULL
     ) AS measured
 $$;

@@ -64,8 +64,10 @@ LANGUAGE sql STABLE AS $$
             2 * sum(inner_product(one.around, other.around) ^ 2) AS variance
         FROM pull AS one JOIN pull AS other ON one.number <> other.number
     ), noise AS (
-        SELECT sum(inner_product(if_none, if_none)) AS if_none, sum(inner_product(around, effect) ^ 2) AS along_effect,
-            sum(inner_product(around, around)) * count(*) / nullif(count(*) - 2, 0) AS noise, count(*) AS clusters
+        -- The groups' means take up some of the clusters' own variance, which the last factor gives back.
+        SELECT sum(inner_product(around, effect) ^ 2) AS along_effect, count(*) AS clusters,
+            sum(inner_product(if_none, if_none)) * count(*) / nullif(count(*) - 2, 0) AS if_none,
+            sum(inner_product(around, around)) * count(*) / nullif(count(*) - 2, 0) AS noise
         FROM pull, fit
     )
     SELECT (distance - noise) / size, (2 + 6::float8 / clusters) * sqrt(greatest(4 * along_effect - variance, variance)) / size,

@@ -52,4 +52,8 @@ BEGIN
     PERFORM vecstore._lock_corpus(corpus.id, 'shared');
     -- An update, so that a transaction whose snapshot lacks what follows cannot compact.
     UPDATE vecstore._parts SET documents = documents WHERE corpus_id = corpus.id AND kind = 'total';
+    IF NOT FOUND THEN
+        -- A first compaction has put another row in its place.
+        UPDATE vecstore._parts SET documents = documents WHERE corpus_id = corpus.id AND kind = 'total';
+    END IF;
 END $$;

@@ -60,6 +60,24 @@ LANGUAGE sql STABLE AS $$
     FROM checked
 $$;
 
+-- Adds the sources' documents, tokens and sums over all terms to the target's, and widens its range of keys.
+CREATE OR REPLACE FUNCTION vecstore._add_sizes(target bigint, sources bigint[])
+RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    WITH addend AS MATERIALIZED (SELECT * FROM vecstore._parts WHERE id = ANY (sources || target))
+    UPDATE vecstore._parts SET
+        (documents, tokens, weight, starts, sort_key, last_key) = (
+            SELECT sum(documents), sum(tokens), sum(weight), min(starts), min(nullif(sort_key, '')), max(last_key) FROM addend),
+        epoch = (SELECT epoch FROM addend ORDER BY nullif(sort_key, '') LIMIT 1),
+        vector_sum = (
+            SELECT array_agg(total ORDER BY place) FROM (
+                SELECT place, sum(component) AS total
+                FROM addend, unnest(vector_sum) WITH ORDINALITY AS components(component, place) GROUP BY place
+            ) AS totals)
+    WHERE id = target;
+END $$;
+
 CREATE OR REPLACE FUNCTION vecstore._add_parts(target bigint, sources bigint[])
 RETURNS void
 LANGUAGE plpgsql AS $$
@@ -86,18 +104,7 @@ BEGIN
         SELECT array_agg(term) INTO emptied FROM written WHERE count = 0;
         DELETE FROM vecstore._vectors WHERE emptied IS NOT NULL AND part_id = target AND term = ANY (emptied);
     END IF;
-
-    WITH addend AS MATERIALIZED (SELECT * FROM vecstore._parts WHERE id = ANY (sources || target))
-    UPDATE vecstore._parts SET
-        (documents, tokens, weight, starts, sort_key, last_key) = (
-            SELECT sum(documents), sum(tokens), sum(weight), min(starts), min(sort_key), max(last_key) FROM addend),
-        epoch = (SELECT epoch FROM addend ORDER BY sort_key LIMIT 1),
-        vector_sum = (
-            SELECT array_agg(total ORDER BY place) FROM (
-                SELECT place, sum(component) AS total
-                FROM addend, unnest(vector_sum) WITH ORDINALITY AS components(component, place) GROUP BY place
-            ) AS totals)
-    WHERE id = target;
+    PERFORM vecstore._add_sizes(target, sources);
 END $$;
 
 CREATE OR REPLACE FUNCTION vecstore._delete_parts(parts bigint[])

@@ -18,6 +18,21 @@ LANGUAGE sql STABLE AS $$
     END
 $$;
 
+-- A stretch gets a rollup once it would take this many parts to add up.
+CREATE OR REPLACE FUNCTION vecstore._parts_for_rollup()
+RETURNS integer
+LANGUAGE sql IMMUTABLE AS $$ SELECT 5 $$;
+
+-- For a writer that makes presums: on each level, a name for the stretch of each of its cells.
+CREATE OR REPLACE FUNCTION vecstore._spans_by_level(epoch_unit text, starts timestamp[], labels text[])
+RETURNS TABLE (unit text, spans text[], fewest_parts integer)
+LANGUAGE sql STABLE SET search_path FROM CURRENT AS $$
+    SELECT unit, array_agg(lower(keys) ORDER BY place), vecstore._parts_for_rollup()
+    FROM unnest(starts, labels) WITH ORDINALITY AS cell(start, label, place),
+        vecstore._rollup_spans(epoch_unit, start, coalesce(vecstore._date_key(start), label))
+    GROUP BY level, unit ORDER BY level
+$$;
+
 -- The stretches that hold some of `parts`, each with those parts and with its rollup, if it has one.
 CREATE OR REPLACE FUNCTION vecstore._spans_of(corpus vecstore._corpora, parts bigint[])
 RETURNS TABLE (level bigint, unit text, keys vecstore._key_ranges, members bigint[], rollup bigint)
@@ -33,7 +48,7 @@ LANGUAGE sql STABLE AS $$
     ) AS spans
 $$;
 
--- Gives a rollup to each stretch around some cells that would take more than four parts to add up.
+-- Gives a rollup to each stretch around some cells that would take many parts to add up.
 CREATE OR REPLACE FUNCTION vecstore._make_rollups(corpus vecstore._corpora, cells bigint[])
 RETURNS void
 LANGUAGE plpgsql AS $$
@@ -44,7 +59,7 @@ DECLARE
 BEGIN
     FOR span IN SELECT * FROM vecstore._spans_of(corpus, cells) WHERE rollup IS NULL ORDER BY level, keys LOOP
         sources := ARRAY(SELECT id FROM vecstore._cover(corpus, vecstore._of_keys(span.keys)));
-        CONTINUE WHEN cardinality(sources) <= 4;
+        CONTINUE WHEN cardinality(sources) < vecstore._parts_for_rollup();
         INSERT INTO vecstore._parts (corpus_id, kind, unit) VALUES (corpus.id, 'rollup', span.unit)
         RETURNING id INTO made;
         PERFORM vecstore._add_parts(made, sources);
@@ -79,6 +94,51 @@ BEGIN
     END LOOP;
 END $$;
 
+-- The fewest parts that add up to some deltas: the largest of the presums that lie among them, and the rest.
+CREATE OR REPLACE FUNCTION vecstore._shortened(deltas bigint[], presums bigint[])
+RETURNS bigint[]
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    presum record;
+    parts bigint[] := '{}';
+BEGIN
+    FOR presum IN
+        SELECT id, members FROM vecstore._parts
+        WHERE id = ANY (presums) AND kind = 'presum' AND cardinality(members) <= cardinality(deltas) AND members[1] = ANY (deltas)
+        ORDER BY cardinality(members) DESC, id DESC
+    LOOP
+        CONTINUE WHEN presum.members[1] <> ALL (deltas) OR EXISTS (SELECT unnest(presum.members) EXCEPT SELECT unnest(deltas));
+        parts := parts || presum.id;
+        deltas := ARRAY(SELECT unnest(deltas) EXCEPT SELECT unnest(presum.members));
+    END LOOP;
+    RETURN parts || deltas;
+END $$;
+
+-- Adds deltas to a total or a rollup, which is NULL if it is yet to be made from them alone. A presum that was
+-- meant for it then becomes it, at no cost. Returns it, or NULL if there is still none.
+CREATE OR REPLACE FUNCTION vecstore._add_deltas(target bigint, deltas bigint[], presums bigint[], span_unit text)
+RETURNS bigint
+LANGUAGE plpgsql AS $$
+DECLARE
+    sources bigint[] := vecstore._shortened(deltas, presums);
+BEGIN
+    IF target IS NULL THEN
+        target := (SELECT id FROM vecstore._parts WHERE id = sources[1] AND kind = 'presum' AND unit IS NOT DISTINCT FROM span_unit);
+        IF target IS NULL THEN
+            RETURN NULL;
+        ELSIF span_unit IS NULL THEN
+            DELETE FROM vecstore._parts WHERE kind = 'total' AND corpus_id = (SELECT corpus_id FROM vecstore._parts WHERE id = target);
+        END IF;
+        UPDATE vecstore._parts SET (kind, members) = (CASE WHEN span_unit IS NULL THEN 'total' ELSE 'rollup' END, NULL)
+        WHERE id = target;
+        sources := sources[2:];
+    END IF;
+    IF sources <> '{}' THEN
+        PERFORM vecstore._add_parts(target, sources);
+    END IF;
+    RETURN target;
+END $$;
+
 -- Compacts the deltas that are committed, and the caller's own. The caller holds the corpus's lock.
 -- If another transaction is compacting, it does nothing: the next write makes up for it.
 -- Only one runs for each corpus, so it may take more memory than a query.
@@ -90,30 +150,38 @@ DECLARE
     everything constant vecstore._selection := vecstore._of_keys(vecstore._all_keys());
     corpus vecstore._corpora;
     deltas bigint[];
+    presums bigint[];
+    span record;
     changed bigint[];
     cells bigint[];
 BEGIN
-    -- Others commit deltas meanwhile, so this list is read once.
-    deltas := ARRAY(SELECT id FROM vecstore._selected(corpus_id, everything, '{delta}'));
-    IF total IS NULL OR deltas = '{}' THEN
+    -- Others commit more meanwhile, so these lists are read once.
+    SELECT array_agg(id) FILTER (WHERE kind = 'delta'), array_agg(id) FILTER (WHERE kind = 'presum') INTO deltas, presums
+    FROM vecstore._parts AS part
+    WHERE kind IN ('delta', 'presum') AND part.corpus_id = _compact.corpus_id AND sort_key IS NOT NULL;
+    IF total IS NULL OR deltas IS NULL THEN
         RETURN;
     END IF;
     SELECT * INTO corpus FROM vecstore._corpora WHERE id = corpus_id;
+    PERFORM vecstore._add_sizes(id, members) FROM vecstore._parts WHERE id = ANY (presums);
 
-    PERFORM vecstore._add_parts(saved.part_id, ARRAY(
-        SELECT id FROM vecstore._selected(corpus.id, saved.selection, '{delta}') INTERSECT SELECT unnest(deltas)))
+    PERFORM vecstore._add_parts(saved.part_id, vecstore._shortened(ARRAY(
+        SELECT id FROM vecstore._selected(corpus.id, saved.selection, '{delta}') INTERSECT SELECT unnest(deltas)), presums))
     FROM vecstore._saved_periods AS saved WHERE saved.corpus_id = corpus.id;
-    SELECT array_agg(rollup) INTO changed
-    FROM (
-        SELECT rollup, vecstore._add_parts(rollup, members)
-        FROM vecstore._spans_of(corpus, deltas) WHERE rollup IS NOT NULL
-    ) AS added;
-    IF (vecstore._size(ARRAY[total])).documents > 0 THEN
-        PERFORM vecstore._add_parts(total, deltas);
-    END IF;
+    -- From the top down, since a presum that becomes a rollup no longer stands for its deltas.
+    total := coalesce(vecstore._add_deltas(
+        CASE WHEN (vecstore._size(ARRAY[total])).documents > 0 THEN total END, deltas, presums, NULL), total);
+    PERFORM vecstore._delete_parts(ARRAY(SELECT id FROM vecstore._parts WHERE id = ANY (presums) AND kind = 'presum' AND unit IS NULL));
+    FOR span IN SELECT * FROM vecstore._spans_of(corpus, deltas) ORDER BY level DESC, keys LOOP
+        IF span.rollup IS NOT NULL OR (cardinality(span.members) > 1 AND presums IS NOT NULL
+            AND NOT EXISTS (SELECT FROM vecstore._selected(corpus.id, vecstore._of_keys(span.keys), '{cell}'))) THEN
+            changed := changed || vecstore._add_deltas(span.rollup, span.members, presums, span.unit);
+        END IF;
+    END LOOP;
     cells := ARRAY(SELECT vecstore._move_to_cells(corpus, deltas));
     PERFORM vecstore._delete_parts(ARRAY(
-        SELECT id FROM vecstore._parts WHERE id = ANY (changed || cells) AND documents = 0));
+        SELECT id FROM vecstore._parts WHERE id = ANY (changed || cells || presums) AND (documents = 0 OR kind = 'presum')
+          AND kind <> 'total'));
 
     PERFORM vecstore._make_rollups(corpus, cells);
     -- A first total comes last, since the rollups have far fewer rows than the deltas had.

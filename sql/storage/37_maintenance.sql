@@ -74,7 +74,7 @@ BEGIN
         FROM vecstore._selected(corpus.id, coalesce(saved.selection, vecstore._of_keys(CASE part.kind
             WHEN 'total' THEN vecstore._all_keys() WHEN 'rollup' THEN multirange(span.keys) END)), '{cell}')
     ) AS summed ON true
-    WHERE part.corpus_id = corpus.id;
+    WHERE part.corpus_id = corpus.id AND part.kind <> 'presum';
 END $$;
 
 -- A part's rows in binary, many to a chunk. A residue comes as a row of its own, and a wrong flag spoils

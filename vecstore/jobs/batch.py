@@ -1,6 +1,6 @@
 """A batch of documents with their tokens, ready to be summed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +12,7 @@ from vecstore.jobs.problems import without
 from vecstore.jobs.rounds import in_batches
 from vecstore.read import arrays
 from vecstore.read.epochs import epoch_starts
-from vecstore.read.rejects import Reject
+from vecstore.read.rejects import Reject, stop
 from vecstore.seeds.seed_set import SeedSet
 from vecstore.settings import Settings
 from vecstore.storage.cells import Cells
@@ -60,13 +60,9 @@ def tokenize_batch(documents: pa.Table, seeds: SeedSet, settings: Settings, reje
     return Batch(cells, tokens, found.without({GAP}).lengths)
 
 
-def tokenize_rounds(
-    rounds: Iterable[pa.Table], seeds: SeedSet, settings: Settings, reject: Reject
-) -> Iterator[Batch]:
-    for documents in rounds:
-        for gather in in_batches(documents):
-            if batch := tokenize_batch(gather(), seeds, settings, reject):
-                yield batch
+def tokenize_round(stored: pa.Table, seeds: SeedSet, settings: Settings) -> Iterator[Batch]:
+    """For stored documents, none of which may be left out."""
+    return filter(None, (tokenize_batch(gather(), seeds, settings, stop) for gather in in_batches(stored)))
 
 
 def recall_batch(stored: pa.Table, seeds: SeedSet, settings: Settings) -> Batch:

@@ -8,19 +8,22 @@ from functools import partial
 from threading import Lock
 
 import numpy as np
+import psutil
 import pyarrow as pa
 
 from vecstore.db.retry import in_transaction
 from vecstore.jobs.problems import CONFLICT_HINT, problems_at
-from vecstore.jobs.rounds import in_batches, rows_of
-from vecstore.jobs.writer import BatchWriter, compact_leftovers
+from vecstore.jobs.rounds import BATCH_BYTES, ROUND_BYTES, in_batches, rows_of
+from vecstore.jobs.writer import BatchWriter, Round, compact_leftovers
 from vecstore.read.rejects import Reject
 from vecstore.storage.cells import numbered
 from vecstore.storage.documents import digests
 from vecstore.storage.runs import count_work
 
-# One more than the cores, since a thread also waits for Postgres. Each holds about 200 MB.
-THREADS = min((os.cpu_count() or 1) + 1, 4)
+# One more than the cores, since a thread also waits for Postgres. Each holds about 200 MB, and has a batch.
+THREADS = min(
+    (os.cpu_count() or 1) + 1, max(2, psutil.virtual_memory().available >> 29), ROUND_BYTES // BATCH_BYTES
+)
 
 
 @dataclass(frozen=True)
@@ -59,9 +62,10 @@ class Loader:
         running: list[Future[None]] = []
         try:
             for number, documents in enumerate(rounds):
-                batches = in_batches(self._distinct(documents))
+                documents = self._distinct(documents)
+                batches, shared = in_batches(documents), Round(documents)
                 _finish(running)
-                steps = [partial(self._commit, batch, compacting=len(batches) == 1) for batch in batches]
+                steps = [partial(self._commit, batch, len(batches) == 1, shared) for batch in batches]
                 if number:
                     steps.insert(0, partial(compact_leftovers, writer.database, writer.corpus))
                 if len(batches) == 1 or writer.database.borrowed:
@@ -77,9 +81,9 @@ class Loader:
             pool.shutdown(cancel_futures=True)
         return self._tally
 
-    def _commit(self, gather: Callable[[], pa.Table], compacting: bool) -> None:
+    def _commit(self, gather: Callable[[], pa.Table], compacting: bool, shared: Round) -> None:
         documents = gather()
-        outcome = self._writer.commit(documents, compacting)
+        outcome = self._writer.commit(documents, compacting, shared)
         facets = frozenset(filter(None, documents["facet"].unique().to_pylist()))
         with self._tally_lock:
             for problem in outcome.rejected:

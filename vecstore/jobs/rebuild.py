@@ -7,7 +7,8 @@ from dataclasses import replace
 from vecstore.db.database import Connection, Database
 from vecstore.db.retry import in_transaction
 from vecstore.errors import ArgumentError
-from vecstore.jobs.batch import placed_in_epochs, tokenize_rounds
+from vecstore.jobs.batch import placed_in_epochs, tokenize_round
+from vecstore.jobs.presums import Presums
 from vecstore.jobs.rounds import Spool
 from vecstore.jobs.runs import Summary, logged_run
 from vecstore.jobs.seeding import Seeding
@@ -61,7 +62,9 @@ def rebuild_locked(
         start_again(connection, corpus, seeding.settings)
         corpus = store_seeds(connection, replace(corpus, settings=seeding.settings), seeds, learned_tokens)
         counts = Counter(added=0)
-        for batch in tokenize_rounds(spool, seeds, corpus.settings, stop):
-            counts.update(add(connection, corpus, seeds, batch))
+        for documents in spool:
+            presums = Presums(connection, corpus, documents)
+            for batch in tokenize_round(documents, seeds, corpus.settings):
+                counts.update(add(connection, corpus, seeds, batch, presums))
     compact(connection, corpus, wait_for_jobs=not database.borrowed)
     return counts

@@ -7,6 +7,7 @@ from contextlib import closing
 from vecstore.db.database import Connection
 from vecstore.db.disk import require_room
 from vecstore.jobs.batch import Batch, recall_batch
+from vecstore.jobs.presums import Presums
 from vecstore.jobs.rounds import Spool, in_batches
 from vecstore.seeds.seed_set import SeedSet
 from vecstore.settings import Settings
@@ -19,12 +20,17 @@ from vecstore.sums.accumulate import Rows, accumulate
 from vecstore.text.tokens import GAP
 
 
-def add(connection: Connection, corpus: StoredCorpus, seeds: SeedSet, batch: Batch) -> Counter[str]:
+def add(
+    connection: Connection, corpus: StoredCorpus, seeds: SeedSet, batch: Batch, presums: Presums | None
+) -> Counter[str]:
     """Returns the counts for the log."""
     require_room(connection)
     deltas = _open(connection, corpus, batch, 1)
     insert_documents(connection, deltas, batch.cells, batch.lengths, token_arrays.encode(batch.tokens, seeds))
-    append(connection, deltas, batch.tokens.terms, sum_batch(batch, seeds, corpus.settings))
+    rows = sum_batch(batch, seeds, corpus.settings)
+    if presums:
+        rows = presums.passing(connection, deltas, batch.cells, batch.tokens.terms, rows)
+    append(connection, deltas, batch.tokens.terms, rows)
     tokens = int(batch.lengths.sum())
     covered = tokens - _uncovered_tokens(batch, seeds, corpus.settings)
     return Counter(added=len(batch.lengths), tokens=tokens, covered_tokens=covered)

@@ -15,10 +15,9 @@ from numpy.typing import NDArray
 
 from vecstore import limits
 from vecstore.db.database import Connection, Database, query, transaction
-from vecstore.jobs.batch import Batch, tokenize_rounds
+from vecstore.jobs.batch import Batch, tokenize_round
 from vecstore.jobs.rounds import Spool
 from vecstore.jobs.summing import sum_batch
-from vecstore.read.rejects import stop
 from vecstore.seeds.seed_set import SeedSet
 from vecstore.storage import token_arrays
 from vecstore.storage.corpora import StoredCorpus, get_corpus, lock_corpus
@@ -56,9 +55,10 @@ def verify(database: Database, name: str | None) -> list[Difference]:
         seeds = load_seeds(connection, corpus)
         audit, differences = _Audit(connection, corpus), []
         with closing(read_stored(connection, corpus)) as stored, Spool(stored) as spool:
-            for batch in tokenize_rounds(spool, seeds, corpus.settings, stop):
-                audit.expect(batch, seeds)
-                differences += _wrong_token_arrays(batch, seeds)
+            for documents in spool:
+                for batch in tokenize_round(documents, seeds, corpus.settings):
+                    audit.expect(batch, seeds)
+                    differences += _wrong_token_arrays(batch, seeds)
         return sorted(differences + audit.differences())
 
 

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from threading import Lock
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -20,6 +22,11 @@ from vecstore.storage.documents import Chosen, Match, delete_tombstones, match
 from vecstore.storage.parts import compact, has_deltas, taken_names
 from vecstore.storage.runs import count_work
 
+if TYPE_CHECKING:
+    from vecstore.jobs.presums import Presums
+
+# A smaller round is compacted in no time.
+PRESUMMED_BYTES = 1 << 20
 _TAKEN = {
     "label": ("its label already names a period", "Change the label, or free the name with drop_period."),
     "facet": ("its facet already names a group", "Change the facet, or free the name with drop_group."),
@@ -44,6 +51,28 @@ class Outcome:
     rejected: list[BadRecord] = field(default_factory=list)
 
 
+class Round:
+    """What a round's batches share: presums, for as long as each adds all its documents at the first try."""
+
+    def __init__(self, documents: pa.Table) -> None:
+        self._unplanned = documents if documents.nbytes > PRESUMMED_BYTES else None
+        self._presums: Presums | None = None
+        self._lock = Lock()
+
+    def presums(self, connection: Connection, corpus: StoredCorpus) -> "Presums | None":
+        with self._lock:
+            if self._unplanned is not None:
+                # A run that finds nothing new need not load the compiled code.
+                from vecstore.jobs.presums import Presums
+
+                self._presums, self._unplanned = Presums(connection, corpus, self._unplanned), None
+            return self._presums
+
+    def give_up(self) -> None:
+        with self._lock:
+            self._unplanned = self._presums = None
+
+
 class BatchWriter:
     """`run` is the log's row. `expect_new` skips the search for known ids, until the first one turns up."""
 
@@ -53,7 +82,7 @@ class BatchWriter:
         self.database = Cancellable(database)
         self.corpus, self.policy, self.run, self.expect_new = corpus, policy, run, expect_new
 
-    def commit(self, documents: pa.Table, compacting: bool) -> Outcome:
+    def commit(self, documents: pa.Table, compacting: bool, shared: Round) -> Outcome:
         """The ids must differ from each other."""
         maybe_committed = False
 
@@ -62,7 +91,7 @@ class BatchWriter:
             try:
                 with transaction(self.database) as connection:
                     corpus = lock_corpus(connection, self.corpus, "shared")
-                    outcome = self._write(connection, corpus, documents)
+                    outcome = self._write(connection, corpus, documents, shared)
                     if compacting:
                         compact(connection, corpus, wait_for_jobs=not self.database.borrowed)
                     # A try after a lost answer would count the batch's own documents as skipped.
@@ -73,11 +102,14 @@ class BatchWriter:
                     return outcome
             except Exception:
                 self.expect_new = False
+                shared.give_up()
                 raise
 
         return retrying(self.database, attempt)
 
-    def _write(self, connection: Connection, corpus: StoredCorpus, documents: pa.Table) -> Outcome:
+    def _write(
+        self, connection: Connection, corpus: StoredCorpus, documents: pa.Table, shared: Round
+    ) -> Outcome:
         outcome, policy = Outcome(), self.policy
         reject: Reject = outcome.rejected.append if policy.skip_bad else stop
         if self.expect_new:
@@ -94,13 +126,16 @@ class BatchWriter:
         replaced, restored = different & policy.replace, retracted & policy.restore
         wanted = (matches == Match.NEW) | replaced | restored
         outcome.counts["skipped"] = len(documents) - int(wanted.sum()) - len(outcome.rejected)
+        if not wanted.all() or corpus.seed_version != self.corpus.seed_version:
+            shared.give_up()
         if wanted.any():
+            presums = shared.presums(connection, corpus)
             incoming = documents if wanted.all() else rows_of(documents, np.flatnonzero(wanted))
             known = (
                 set(arrays.take(documents["id"], np.flatnonzero(rows)).to_pylist())
                 for rows in (replaced, restored)
             )
-            outcome.counts.update(_store(connection, corpus, incoming, reject, *known))
+            outcome.counts.update(_store(connection, corpus, incoming, reject, presums, *known))
         return outcome
 
 
@@ -121,6 +156,7 @@ def _store(
     corpus: StoredCorpus,
     documents: pa.Table,
     reject: Reject,
+    presums: "Presums | None",
     to_replace: set[str],
     to_restore: set[str],
 ) -> Counter[str]:
@@ -142,7 +178,7 @@ def _store(
         raise TransientError("another job changed the same documents", "Try again.", "40P01")
     if replaced or restored:
         delete_tombstones(connection, corpus, replaced + restored)
-    counts = add(connection, corpus, seeds, batch)
+    counts = add(connection, corpus, seeds, batch, presums)
     counts.update(added=-len(replaced), replaced=len(replaced))
     return counts
 

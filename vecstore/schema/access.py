@@ -18,7 +18,7 @@ READABLE = {
     "_ingests": "id corpus action source status started finished added skipped replaced retracted rejected"
     " tokens covered_tokens",
     "_parts": "id corpus_id kind epoch facet starts sort_key last_key unit documents tokens"
-    " weight vector_sum",
+    " weight vector_sum members",
     "_saved_periods": "corpus_id name period selection part_id",
     "_seeds": "corpus_id stop_words phrases slot_of_offset names",
     "_seed_vectors": "corpus_id code term seeds",

@@ -31,8 +31,12 @@ class Cells:
 
     def values(self, column: str) -> list[Any]:
         """Each cell's `starts`, `label` or `facet`."""
-        values: list[Any] = arrays.take(self.documents[column], self.bounds[:-1]).to_pylist()
-        return values
+        return cell_values(self.documents, self.bounds[:-1], column)
+
+
+def cell_values(documents: pa.Table, first_rows: NDArray[np.int64], column: str) -> list[Any]:
+    values: list[Any] = arrays.take(documents[column], first_rows).to_pylist()
+    return values
 
 
 def cell_order(documents: pa.Table) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

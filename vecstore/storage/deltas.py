@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from vecstore.db.database import Connection, query
 from vecstore.read import arrays
-from vecstore.storage.binary_copy import Column, copy_in, fixed, scattered, strings
+from vecstore.storage.binary_copy import copy_in, fixed, scattered, strings
 from vecstore.storage.corpora import StoredCorpus
 from vecstore.storage.vector_formats import NARROW_LIMIT, WIDE_LIMIT, narrow_vectors, wide_vectors
 from vecstore.sums.accumulate import Rows
@@ -50,35 +51,54 @@ def open_deltas(
 
 def append(connection: Connection, deltas: Deltas, terms: list[str], chunks: Iterable[Rows]) -> None:
     """Store all the rows of the deltas. `terms` spells the rows' term numbers."""
-    spelled = strings(arrays.from_strings(terms))
+    spelled = arrays.from_strings(terms)
     totals = np.zeros((len(deltas.ids), 1 + deltas.corpus.settings.dim), np.int64)
     for rows in chunks:
-        narrow, largest = narrow_vectors(rows.vectors)
-        copy_in(connection, _TARGET, [_columns(deltas, spelled, rows, narrow, largest > NARROW_LIMIT)])
-        for row in np.flatnonzero(largest > WIDE_LIMIT):
-            query(
-                connection,
-                "UPDATE vecstore._vectors SET (wide, residue) = (SELECT * FROM"
-                " vecstore._wide_and_residue(%s::bigint[])) WHERE part_id = %s AND term = %s",
-                [rows.vectors[row].tolist(), int(deltas.ids[rows.cell[row]]), terms[rows.term[row]]],
-            )
+        _insert(connection, deltas.ids, deltas.common_count, spelled, rows)
         rows.add_to_totals(totals)
     literals = ["{" + ",".join(map(str, total)) + "}" for total in totals.tolist()]
     query(
-        connection,
-        "SELECT vecstore._close_deltas(%s::bigint[], %s::text[])",
-        [deltas.ids.tolist(), literals],
+        connection, "SELECT vecstore._close_deltas(%s::bigint[], %s::text[])", [deltas.ids.tolist(), literals]
     )
 
 
-def _columns(
-    deltas: Deltas, terms: Column, rows: Rows, narrow: Column, wide: NDArray[np.bool_]
-) -> list[Column]:
-    return [
-        fixed(deltas.ids[rows.cell], ">i8"),
+def append_presum(
+    connection: Connection,
+    like: Deltas,
+    unit: str | None,
+    members: list[int],
+    terms: pa.Array,
+    chunks: Iterable[Rows],
+) -> None:
+    """Store the sum of some deltas, for the rollup of a `unit` or else for the total."""
+    [part] = query(
+        connection,
+        "INSERT INTO vecstore._parts (corpus_id, kind, sort_key, unit, members)"
+        " VALUES (%s, 'presum', '', %s, %s::bigint[]) RETURNING id",
+        [like.corpus.id, unit, members],
+    )
+    for rows in chunks:
+        _insert(connection, np.array(part), like.common_count, terms, rows)
+
+
+def _insert(
+    connection: Connection, parts: NDArray[np.int64], common_count: int, terms: pa.Array, rows: Rows
+) -> None:
+    narrow, largest = narrow_vectors(rows.vectors)
+    wide = largest > NARROW_LIMIT
+    columns = [
+        fixed(parts[rows.cell], ">i8"),
         *(fixed(column, ">i8") for column in rows.sums.T),
-        fixed(rows.sums[:, COUNT] >= deltas.common_count, "u1"),
-        terms.take(rows.term),
+        fixed(rows.sums[:, COUNT] >= common_count, "u1"),
+        strings(terms).take(rows.term),
         narrow,
         scattered(wide_vectors(rows.vectors[wide]), wide),
     ]
+    copy_in(connection, _TARGET, [columns])
+    for row in np.flatnonzero(largest > WIDE_LIMIT):
+        query(
+            connection,
+            "UPDATE vecstore._vectors SET (wide, residue) = (SELECT * FROM"
+            " vecstore._wide_and_residue(%s::bigint[])) WHERE part_id = %s AND term = %s",
+            [rows.vectors[row].tolist(), int(parts[rows.cell[row]]), terms[rows.term[row]].as_py()],
+        )

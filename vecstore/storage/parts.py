@@ -1,7 +1,7 @@
 """What jobs ask about a corpus's parts, and their compaction."""
 
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +33,14 @@ def compact(connection: Connection, corpus: StoredCorpus, wait_for_jobs: bool) -
 
 def complete_rollups(connection: Connection, corpus: StoredCorpus) -> None:
     query(connection, "SELECT vecstore._complete_rollups(%s)", [corpus.name])
+
+
+def rollup_spans(
+    connection: Connection, corpus: StoredCorpus, starts: list[Any], labels: list[Any]
+) -> list[tuple[Any, ...]]:
+    """For each level of rollups, from the lowest: its unit, each cell's span, and how many parts make one."""
+    statement = "SELECT * FROM vecstore._spans_by_level(%s, %s::timestamp[], %s::text[])"
+    return query(connection, statement, [corpus.settings.epoch, starts, labels])
 
 
 def period_documents(connection: Connection, corpus: StoredCorpus, period: str) -> int:

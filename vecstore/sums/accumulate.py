@@ -30,6 +30,9 @@ class Rows:
     sums: NDArray[np.int64]
     vectors: Integers
 
+    def __getitem__(self, some: slice) -> "Rows":
+        return Rows(self.cell[some], self.term[some], self.sums[some], self.vectors[some])
+
     def __neg__(self) -> "Rows":
         return replace(self, sums=-self.sums, vectors=-self.vectors)
 
