@@ -29,7 +29,8 @@ from benchmarks.common import scratch_store, uncompressed
 from vecstore.embedded.home import Home
 from vecstore.embedded.processes import find_postmaster
 from vecstore.embedded.server import Server
-from vecstore.jobs import rounds, writer
+from vecstore.jobs import rounds
+from vecstore.jobs import writer as batch_writer
 
 WRITERS = 4
 # Small, so that every job is several transactions on several threads.
@@ -178,7 +179,7 @@ class _Writer:
 
 
 def _write(url: str, path: Path, pipe: Pipe) -> None:
-    rounds.BATCH_BYTES = writer.PRESUMMED_BYTES = _BATCH_BYTES
+    rounds.BATCH_BYTES = batch_writer.PRESUMMED_BYTES = _BATCH_BYTES
     corpus = vecstore.connect(url).corpus("faulty")
     logging.disable()
     while True:

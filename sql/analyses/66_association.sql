@@ -1,4 +1,4 @@
--- How close words stand to others in each step, with intervals. docs/method.md derives those.
+-- How close words stand to others in each step, with intervals. docs/senses.md explains those.
 
 -- A list's terms. Those that the period lacks are reported, and the list must keep at least one.
 CREATE OR REPLACE FUNCTION vecstore._listed_terms(

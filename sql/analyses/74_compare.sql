@@ -1,5 +1,5 @@
 -- Whether two groups use a word differently: a regression of its uses' vectors on the group, within strata,
--- with errors clustered by the field's value. docs/groups.md gives the method.
+-- with errors clustered by the field's value. docs/senses.md gives the method.
 
 -- The chance that a standard normal exceeds z, to three digits (Börjesson and Sundberg 1979).
 CREATE OR REPLACE FUNCTION vecstore._normal_tail(z float8)
