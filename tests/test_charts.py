@@ -168,6 +168,13 @@ def test_neighbours_over_time_are_each_steps_own(news):
         assert {cell["term"] for cell in cells if cell["period"] == period} == expected
 
 
+def test_doubtful_equivalents_are_drawn_narrow(news):
+    (cells,) = records(charts.equivalents(news, "comet", "2000"), "rank")
+    narrow = {cell["period"] for cell in cells if cell["bottom"] - cell["top"] < 0.5}
+    assert narrow == {row.period for row in news.equivalents("comet", "2000", topn=1) if row.confidence < 0.2}
+    assert narrow
+
+
 def test_every_charted_command_has_a_plot_option():
     plotted = {
         name for name, command in vars(commands).items() if "plot" in [each.name for each in command.params]

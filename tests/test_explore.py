@@ -2,32 +2,41 @@
 
 import csv
 import io
+import re
 import shutil
 import signal
 import socket
 import subprocess
 import sys
 from contextlib import contextmanager
-from datetime import timedelta
+from threading import Thread
 from urllib.parse import urlencode, urlsplit
 from uuid import uuid4
 
 import psycopg
 import pytest
 from click.testing import CliRunner
-from drawn_corpora import MARKUP, ODD_FACETS, ODD_NAME, PHONE, PRISON, fill
+from drawn_corpora import MARKUP, ODD_FACETS, ODD_NAME, PHONE, PRISON, YEARS, documents, fill
+from hypothesis import given
+from hypothesis import strategies as st
 from playwright.sync_api import expect, sync_playwright
 from psycopg.conninfo import make_conninfo
+from werkzeug.serving import make_server
 
 import vecstore
 from vecstore import charts
+from vecstore.charts.captions import spoken
 from vecstore.cli.main import main
-from vecstore.explore import choices
+from vecstore.embedded.home import Home
+from vecstore.embedded.server import Server
+from vecstore.explore import choices, notation, periods
 from vecstore.explore.app import create_app
 from vecstore.explore.read_only import ReadOnlyDatabase
 from vecstore.migrate import grant
 
 expect.set_options(timeout=30_000)
+DESKTOP, PHONE_WIDTH = 1200, 390
+COMMAS = ["Early, very", "Late, really", 'The "end"..']
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +44,16 @@ def filled_url(new_database, tmp_path_factory):
     url = new_database()
     with vecstore.connect(url) as store:
         fill(store, tmp_path_factory.mktemp("vectors"))
+        settings = {"seeds": "hashed", "stop_words": "none", "dim": 64}
+        store.corpus("commas").ingest(documents(COMMAS), epoch="label", **settings)
+        # One document a year, and a word that only the last few have.
+        speeches = (
+            {"date": str(year), "text": "the state of the union " * 5 + "covid is here " * (year > 2020)}
+            for year in range(1900, 2025)
+        )
+        store.corpus("speeches").ingest(speeches, **settings)
+        months = [f"{year}-{month:02}" for year in (2020, 2021) for month in (1, 6, 12)]
+        store.corpus("months").ingest(documents(months), epoch="month", field="side", **settings)
     return url
 
 
@@ -50,8 +69,8 @@ def client(store):
 
 
 @contextmanager
-def exploring(url, *options):
-    command = [sys.executable, "-m", "vecstore", "explore", "--url", url, "--no-browser", *options]
+def exploring(*options):
+    command = [sys.executable, "-m", "vecstore", "explore", "--no-browser", *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             yield process.stdout.readline().strip()
@@ -59,9 +78,23 @@ def exploring(url, *options):
             process.send_signal(signal.SIGTERM)
 
 
+@contextmanager
+def serving(url):
+    """The same page as `exploring` gives, without the wait for a new process."""
+    with vecstore.connect(url) as store:
+        server = make_server(
+            "127.0.0.1", 0, create_app(store.database, None, "secret", "ticket"), threaded=True
+        )
+        Thread(target=server.serve_forever).start()
+        try:
+            yield server, f"http://127.0.0.1:{server.port}/secret/"
+        finally:
+            server.shutdown()
+
+
 @pytest.fixture(scope="module")
 def address(filled_url):
-    with exploring(filled_url, "--corpus", "news") as address:
+    with exploring("--url", filled_url, "--corpus", "news") as address:
         yield address
 
 
@@ -92,6 +125,27 @@ def page(browser):
 def settled(page):
     expect(page.locator("main[aria-busy=false]")).to_be_attached()
     expect(page.locator("[aria-busy=true]")).to_have_count(0)
+
+
+def visit(page, address, width=DESKTOP, **state):
+    page.set_viewport_size({"width": width, "height": 800})
+    page.goto(f"{address}?{urlencode(state, doseq=True)}")
+    settled(page)
+
+
+def assert_readable(page):
+    """No error, nothing cut off at the side, and no chart shrunk to fit."""
+    assert page.get_by_role("alert").all_inner_texts() == []
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    cut = "boxes => boxes.filter(box => box.scrollWidth > box.clientWidth + 1).map(box => box.innerText)"
+    assert page.locator("section, article, td, th").evaluate_all(cut) == []
+    assert min(chart_scales(page), default=1) > 0.9
+
+
+def chart_scales(page):
+    return page.locator("main svg").evaluate_all(
+        "all => all.map(svg => svg.clientWidth / svg.viewBox.baseVal.width)"
+    )
 
 
 def panel(page, title):
@@ -156,7 +210,8 @@ def test_downloads(client):
     assert "'=1+1" in [row["term"] for row in rows]
     image = client.get("/secret/chart/timeline.svg?word=cell")
     assert image.text.startswith("<svg")
-    assert image.headers["Content-Disposition"].startswith("attachment")
+    assert image.headers["Content-Disposition"] == "attachment; filename=timeline-cell.svg"
+    assert client.get("/secret/chart/sense_shares.pdf?word=cell").data.startswith(b"%PDF")
 
 
 def test_completion_normalises_and_has_no_wildcards(client):
@@ -164,27 +219,70 @@ def test_completion_normalises_and_has_no_wildcards(client):
     assert client.get("/secret/completions?start=b%25r").json == []
 
 
-@pytest.mark.parametrize("name", ["news", "labels", "vectors"])
+def chosen(corpus, before=None, after=None, word=None):
+    step = choices.span_of(corpus, word, None)["step"] if word else None
+    return [side["period"] for side in periods.sides(corpus, before, after, word, step)]
+
+
+@pytest.mark.parametrize("name", ["news", "labels", "vectors", "commas", "months"])
 def test_default_periods_can_be_compared(store, name):
     corpus = store.corpus(name)
-    for periods in (choices.outline(corpus)["periods"], choices.periods_of(corpus, "cell", None)):
-        assert corpus.drift(*periods)[0].term == "cell"
+    for sides in (chosen(corpus), chosen(corpus, word="cell")):
+        assert corpus.drift(*sides)[0].term == "cell"
+
+
+def test_a_words_periods_meet_at_its_change(store):
+    assert chosen(store.corpus("news"), word="cell") == ["2000..2002", "2003..2006"]
+
+
+def test_a_late_word_gets_periods_and_a_step_of_its_own(store):
+    speeches = store.corpus("speeches")
+    span = choices.span_of(speeches, "covid", None)
+    assert (choices.usual_step(speeches), span["step"], span["within"]) == ("decade", "year", "2021..2024")
+    assert chosen(speeches, word="covid") == ["2021..2022", "2023..2024"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ("2000–2001", "2003 onwards", ["2000–2001", "2003.."]),
+        ("up to 2001 (north)", "2002 to 2005", ["..2001@north", "2002..2005"]),
+        ("North", "all but north", ["all@North", "all@!north"]),
+        ("north", None, ["all@north", "all@!north"]),
+        ("..2005", None, ["..2005", "2006"]),
+        (None, "2001..", ["2000", "2001.."]),
+    ],
+)
+def test_periods_are_understood_as_typed_and_the_other_keeps_clear(store, before, after, expected):
+    assert chosen(store.corpus("news"), before, after) == expected
+
+
+@given(
+    st.sampled_from(["1990", "..1995", "1995..", "2020-03..2020-06", "all"]),
+    st.sampled_from(["", "@UK", "@!UK", "@a,b"]),
+)
+def test_a_caption_can_be_typed_back(time, facets):
+    assert time + facets in notation.readings(spoken(time + facets))
 
 
 def test_one_epoch_is_compared_by_facet(vecstore_store):
     corpus = vecstore_store.corpus("poll")
-    corpus.ingest(
-        [{"date": "2000", "text": "a b", "side": side} for side in "xy"], facet="side", seeds="hashed"
-    )
-    assert choices.outline(corpus)["periods"] == ["all@x", "all@y"]
+    rows = [{"date": "2000", "text": "a b", "side": side} for side in ("x", "y, z")]
+    corpus.ingest(rows, facet="side", seeds="hashed")
+    assert chosen(corpus) == ["all@x", 'all@"y, z"']
 
 
-@pytest.mark.parametrize(
-    ("epoch", "days", "documents", "step"),
-    [("day", 4000, 10**6, "quarter"), ("year", 86_000, 237, "decade"), ("year", 3000, 9, "year")],
-)
-def test_the_default_step_suits_the_corpus(epoch, days, documents, step):
-    assert choices._steps(epoch, timedelta(days), documents)[1] == step
+def test_answers_are_kept_for_one_visit_only(vecstore_store):
+    corpus, settings = vecstore_store.corpus("feed"), {"seeds": "hashed", "stop_words": "none"}
+    client = create_app(vecstore_store.database, "feed", "secret", "ticket").test_client()
+
+    def uses(visit):
+        return client.get(f"/secret/word?word=a&visit={visit}").json["uses"]
+
+    corpus.ingest([{"date": "2000", "text": "a b"}], **settings)
+    assert uses("first") == 1
+    corpus.ingest([{"date": "2000", "text": "a c"}], **settings)
+    assert (uses("first"), uses("second"), uses("")) == (1, 2, 2)
 
 
 def test_sql_accepts_every_step_on_offer(store):
@@ -204,76 +302,222 @@ def test_the_command_reports_a_wrong_corpus_and_a_taken_port(filled_url):
             assert cause in result.stderr
 
 
-def test_a_word_from_completion_to_passages_and_back(page, address):
-    page.goto(address)
+@pytest.fixture(scope="module")
+def embedded_address(tmp_path_factory):
+    home = tmp_path_factory.mktemp("home")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("VECSTORE_HOME", str(home))
+        try:
+            with vecstore.connect() as store:
+                store.corpus("news").ingest(documents(YEARS), seeds="hashed", stop_words="none", dim=64)
+            with exploring() as address:
+                patch.undo()
+                yield address
+        finally:
+            Server(Home(home)).stop(checkpoint=False)
+
+
+@pytest.mark.parametrize("width", [DESKTOP, PHONE_WIDTH])
+@pytest.mark.parametrize("server", ["address", "embedded_address"])
+def test_from_the_opening_page_to_a_words_story(page, request, server, width):
+    visit(page, request.getfixturevalue(server), width)
+    assert_readable(page)
+    expect(page.locator("main")).to_contain_text("360 documents")
+    expect(page.locator(".sizes i")).to_have_count(len(YEARS))
+    card = page.locator("article").first
+    old, new = (set(company.split(", ")) for company in card.locator("dd").all_inner_texts())
+    assert old <= set(PRISON)
+    assert new <= set(PHONE)
+    expect(card.locator(".trend i")).to_have_count(len(YEARS))
+
+    card.get_by_role("link", name="cell").click()
+    expect(page.locator("h1")).to_have_text("cell")
     settled(page)
-    page.get_by_label("Word").press_sequentially("ce")
-    expect(page.locator("#completions option")).to_have_attribute("value", "cell")
-    page.keyboard.type("ll\n")
-    expect(page.locator("main svg")).to_have_count(4)
-    settled(page)
-    assert "word=cell" in page.url
-    early, late = (panel(page, "Neighbours, ").nth(side).locator("td a").first for side in (0, 1))
-    assert early.inner_text() in PRISON
-    assert late.inner_text() in PHONE
+    assert_readable(page)
+    assert page.locator("h2").all_inner_texts()[:3] == [
+        "Its senses",
+        "When it changed",
+        "What drove the change",
+    ]
+    senses = {frozenset(words[3:].split(", ")) for words in page.locator(".senses h3").all_inner_texts()}
+    assert senses == {frozenset(PRISON), frozenset(PHONE)}
+    expect(panel(page, "When it changed")).to_contain_text("starts in 2003")
+    expect(page.locator("main svg")).to_have_count(5)
     assert set(page.locator("mark").all_inner_texts()) == {"cell"}
-
-    neighbour = late.inner_text()
-    late.click()
-    expect(page.get_by_label("Word")).to_have_value(neighbour)
     page.go_back()
-    expect(page.get_by_label("Word")).to_have_value("cell")
+    expect(page.locator("h1")).to_have_text("news")
 
 
-def test_a_dated_axis_is_drawn_on_a_narrow_screen(page, address):
-    page.set_viewport_size({"width": 320, "height": 700})
-    page.goto(f"{address}?word=cell")
+def test_a_band_or_a_date_opens_its_passages(page, address):
+    visit(page, address, word="cell")
+    bands = panel(page, "Its senses").locator(".mark-area").first.bounding_box()
+    page.mouse.click(bands["x"] + 20, bands["y"] + 30)
+    reader = page.get_by_role("region", name="Passages")
+    expect(reader.locator("cite")).to_contain_text(["2000 · "] * 4)
+    assert set(re.findall("[a-z]+", reader.locator("blockquote").first.inner_text())) & set(PRISON)
+    reader.get_by_role("button", name="Show more").click()
+    expect(reader.locator("cite")).to_contain_text(["2000 · "] * 8)
+    reader.get_by_role("button", name="Close").click()
+    panel(page, "How often").locator(".mark-symbol .clickable").last.click()
+    expect(reader.locator("cite")).to_contain_text(["2006 · "] * 4)
+
+
+def test_the_word_box_completes_and_takes_patterns_and_lists(page, address):
+    visit(page, address)
+    box = page.get_by_label("Word", exact=True)
+    box.press_sequentially("ce")
+    expect(page.locator("#completions option")).to_have_attribute("value", "cell")
+    box.fill("cell phone|ba*, jail, tower")
+    box.press("Enter")
+    expect(page.locator("h1")).to_have_text("cell phone|ba*")
     settled(page)
-    dots = page.locator("main svg").first.locator(".mark-symbol").first.locator("path").all()
-    assert len({dot.bounding_box()["x"] for dot in dots}) == 6
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    assert_readable(page)
+    expect(panel(page, "Beside other").locator(".role-legend-label")).to_have_text(["jail", "tower"])
 
 
-def test_a_changed_term_links_to_its_view_with_the_periods(page, address):
-    page.goto(f"{address}?view=changes&before=2000..2001&after=2005..")
-    with page.expect_download() as download:
-        panel(page, "Changed most").get_by_role("link", name="CSV").click()
-    assert download.value.path().read_text().splitlines()[1].startswith("cell,")
-    page.locator("svg text", has_text="cell").click()
-    expect(panel(page, "Passages, 2005..")).to_be_visible()
-    page.go_back()
-    panel(page, "Changed most").get_by_role("link", name="cell").click()
-    expect(panel(page, "Neighbours, 2000..2001")).to_be_visible()
+def test_periods_are_dragged_picked_and_kept(page, address):
+    visit(page, address)
+    lane = page.locator(".lane.after").bounding_box()
+    page.mouse.move(lane["x"] + 0.45 * lane["width"], lane["y"] + 5)
+    page.mouse.down()
+    page.mouse.move(lane["x"] + 0.8 * lane["width"], lane["y"] + 5)
+    page.mouse.up()
+    expect(page.get_by_label("Later period")).to_have_value("2003..2005")
+    page.locator("#after-group").select_option("south")
+    expect(page.locator("dt.after").first).to_contain_text("2003–2005 (south)")
+    # Typed, and never sent.
+    page.get_by_label("Earlier period").fill("2001")
+    page.locator("article").first.locator("dd a").first.click()
+    expect(page.get_by_role("heading", name="Neighbours, 2001")).to_be_visible()
+    page.get_by_label("Earlier period").fill("North")
+    page.get_by_role("link", name="What changed").click()
+    expect(page.locator("dt.before").first).to_contain_text("North")
+    expect(page.get_by_label("Later period")).to_have_value("2003..2005@south")
+    expect(page.get_by_role("heading", name="More used in North")).to_be_visible()
 
 
-def test_errors_show_in_place(page, address):
-    page.goto(f"{address}?word=cell&before=1800")
-    expect(panel(page, "Neighbours, 1800").get_by_role("alert")).to_contain_text("See vecstore.epochs")
-    expect(page.locator("mark")).to_have_count(5)
-    page.goto(f"{address}?word=celll")
-    expect(page.get_by_role("alert")).to_contain_text("near spellings: cell")
+@pytest.mark.parametrize("corpus", ["news", "months"])
+def test_groups_of_facets_or_of_a_field_share_charts(page, address, corpus):
+    visit(page, address, PHONE_WIDTH, corpus=corpus, word="cell", others="jail")
+    page.get_by_label("One side").select_option("north")
+    expect(page.get_by_label("Remove north")).to_be_visible()
+    page.get_by_label("The other side").select_option("south")
+    beside = panel(page, "Beside other")
+    expect(beside).to_contain_text("Differences in use: north against south")
+    settled(page)
+    expect(beside.locator("svg")).to_have_count(3)
+    expect(beside).to_contain_text("south (120)")
+    assert_readable(page)
 
 
+def test_charts_are_redrawn_when_the_window_narrows(page, address):
+    visit(page, address, 960, word="cell")
+    page.set_viewport_size({"width": 500, "height": 800})
+    expect(page.locator("main svg[width^='4']")).to_have_count(5)
+    assert_readable(page)
+
+
+def test_a_misspelt_word_gets_one_message_with_links(page, address):
+    visit(page, address, word="celll")
+    expect(page.get_by_role("alert")).to_have_text(
+        '"celll" was never seen in corpus "news"Did you mean cell?'
+    )
+    page.get_by_role("alert").get_by_role("link", name="cell").click()
+    expect(page.locator("h1")).to_have_text("cell")
+
+
+def test_a_wrong_or_unsuitable_period_gets_one_message(page, address):
+    visit(page, address, word="comet", before="2001")
+    expect(page.locator(".caution")).to_have_text(re.compile("“comet” is not used in 2001"))
+    assert_readable(page)
+    page.get_by_label("Earlier period").fill("1800")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text(["holds no document"])
+    settled(page)
+    assert ["vecstore." in text for text in page.get_by_role("alert").all_inner_texts()] == [False]
+
+
+def test_short_periods_say_why_nothing_can_be_judged(page, address):
+    visit(page, address, corpus="speeches", before="1990..1994", after="2000..2004")
+    expect(page.locator(".caution")).to_contain_text("No word can be judged here: 1990–1994 has 5 documents")
+    expect(page.locator("article")).to_have_count(0)
+
+
+def test_a_rare_word_says_so_and_shows_no_error(page, address):
+    visit(page, address, corpus="speeches", word="covid")
+    expect(page.locator(".caution").first).to_contain_text("few uses")
+    assert_readable(page)
+
+
+def test_two_years_by_month_offer_a_year_and_equivalents_from_either_period(page, address):
+    visit(page, address, corpus="months", word="cell")
+    page.get_by_label("Time in steps").select_option("year")
+    expect(page.get_by_label("Time in steps")).to_contain_text("Suggestedmonth")
+    page.get_by_label("Its part in").select_option(index=0)
+    expect(panel(page, "Its equivalents")).to_contain_text("Equivalents of “cell” (2020-01 to 2020-12)")
+
+
+def test_the_keyboard_reaches_terms_in_charts_and_stays_in_the_corpus_list(page, address):
+    visit(page, address, word="cell")
+    panel(page, "What drove").locator("svg").get_by_role("link", name="jail").focus()
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text("jail")
+    page.get_by_role("link", name="What changed").click()
+    page.get_by_label("Corpus").focus()
+    page.keyboard.press("ArrowDown")
+    expect(page.locator("h1")).to_have_text("speeches")
+    settled(page)
+    expect(page.get_by_label("Corpus")).to_be_focused()
+
+
+def test_downloads_are_named_by_word_and_period(page, address):
+    visit(page, address, word="cell")
+    names = []
+    for table in panel(page, "Its neighbours").locator(".pair > div").all():
+        with page.expect_download() as download:
+            table.get_by_role("link", name="CSV").click()
+        names.append(download.value.suggested_filename)
+        first = next(csv.DictReader(io.StringIO(download.value.path().read_text())))
+        assert first["term"] == table.locator("td").first.inner_text()
+    assert names == ["most_similar-cell-2000_to_2002.csv", "most_similar-cell-2003_to_2006.csv"]
+
+
+def test_a_restarted_explorer_asks_for_its_new_address(page, filled_url, store):
+    with serving(filled_url) as (server, address):
+        visit(page, address, corpus="vectors")
+        server.app = create_app(store.database, None, "another", "ticket")
+        page.locator("article a").first.click()
+        expect(page.get_by_role("alert")).to_contain_text("has a new address")
+
+
+@pytest.mark.parametrize("view", ["changes", ""])
 @pytest.mark.parametrize(
-    "state", ["corpus=vectors&word=cell", "corpus=vectors&view=changes", "corpus=labels&word=cell"]
+    ("corpus", "width"), [("vectors", DESKTOP), ("vectors", PHONE_WIDTH), ("commas", 1024)]
 )
-def test_other_kinds_of_corpus_show_no_error(page, address, state):
-    page.goto(f"{address}?{state}")
-    settled(page)
-    assert page.locator("main svg").count()
-    assert page.get_by_role("alert").all_inner_texts() == []
+def test_other_kinds_of_corpus_show_no_error(page, address, corpus, width, view):
+    visit(page, address, width, corpus=corpus, word="cell", view=view)
+    assert page.locator("article" if view else "main svg").count()
+    assert_readable(page)
 
 
-@pytest.mark.parametrize("view", ["changes", "word"])
+@pytest.mark.parametrize("view", ["changes", ""])
 def test_corpus_text_stays_text(page, address, view):
-    before, after = (f"all@{facet}" for facet in ODD_FACETS)
-    state = {"corpus": ODD_NAME, "word": MARKUP, "before": before, "after": after, "view": view}
-    page.goto(f"{address}?{urlencode(state)}")
-    settled(page)
+    groups = {"a": ODD_FACETS[0], "b": ODD_FACETS[1], "others": "=1+1"}
+    visit(
+        page,
+        address,
+        corpus=ODD_NAME,
+        word=MARKUP,
+        before=f"..2002@{ODD_FACETS[0]}",
+        after=ODD_FACETS[1],
+        view=view,
+        **groups,
+    )
     assert page.get_by_role("alert").all_inner_texts() == []
-    assert page.locator("body :is(img, script, b, i, u, s)").count() == 0
-    expect(page.get_by_label("Corpus", exact=False).first).to_have_value(ODD_NAME)
-    expect(page.locator("td a, mark", has_text=MARKUP).first).to_have_text(MARKUP)
+    assert page.locator("body :is(img, script, b, i:not(:empty), u, s)").count() == 0
+    assert page.evaluate("window.ran") is None
+    expect(page.locator("#corpus")).to_have_value(ODD_NAME)
+    expect(page.locator("article a, mark", has_text=MARKUP).first).to_have_text(MARKUP)
 
 
 def test_a_saved_page_draws_offline_and_keeps_text_as_text(page, store, tmp_path):
@@ -288,14 +532,21 @@ def test_a_role_without_text_gets_the_rest(page, filled_url, vecstore_server):
     with psycopg.connect(vecstore_server.admin_url(filled_url), autocommit=True) as admin:
         admin.execute(f"CREATE ROLE {role} LOGIN")
         grant(admin, role, "read")
-    with exploring(make_conninfo(filled_url, user=role)) as address:
-        page.goto(f"{address}?corpus=news&word=cell")
-        settled(page)
-        expect(page.get_by_role("alert")).to_contain_text(["grant --text"] * 2)
-        expect(page.locator("main svg")).to_have_count(4)
+    with serving(make_conninfo(filled_url, user=role)) as (_, address):
+        for width in (DESKTOP, PHONE_WIDTH):
+            visit(page, address, width, corpus="news")
+            assert_readable(page)
+            page.locator("article a").first.click()
+            expect(page.locator(".caution")).to_contain_text(["--text"])
+            settled(page)
+            assert_readable(page)
+            expect(page.locator("main svg")).to_have_count(4)
+            expect(page.locator("blockquote")).to_have_count(0)
 
 
 def test_an_empty_database_says_what_to_do(page, url):
-    with exploring(url) as address:
-        page.goto(address)
-        expect(page.locator("main")).to_contain_text("vecstore demo")
+    with serving(url) as (_, address):
+        for width, state in ((DESKTOP, {}), (PHONE_WIDTH, {"word": "cell"})):
+            visit(page, address, width, **state)
+            expect(page.locator("main")).to_contain_text("vecstore demo")
+            assert_readable(page)

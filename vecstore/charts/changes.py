@@ -27,7 +27,7 @@ from vecstore.charts.style import (
 
 _USUAL_TERMS = 20
 _MOST_TERMS = 100
-_INTERVALS = f"Lines are 95% intervals. A hollow dot could be chance (q ≥ {SIGNIFICANT})."
+_INTERVALS = f"Lines are 95% intervals. A hollow dot could be chance (q≥{SIGNIFICANT})."
 
 
 def drift(

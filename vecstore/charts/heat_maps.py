@@ -9,7 +9,7 @@ import altair as alt
 import numpy as np
 
 from vecstore.api.corpus import Corpus
-from vecstore.api.results import StepNeighbour
+from vecstore.api.results import StepCounterpart, StepNeighbour
 from vecstore.api.store import Store
 from vecstore.charts.about import about
 from vecstore.charts.captions import scope, spoken
@@ -32,6 +32,9 @@ _MOST_DOTS = 80
 _ROW_HEIGHT = 15
 _BAND_GAP = 0.7
 _SHADES = ["#d3e3f3", "#6baed6", "#2171b5", "#08234f"]
+_DOUBTFUL = 0.2
+
+_Cell = StepNeighbour | StepCounterpart
 
 
 def trajectory(
@@ -83,17 +86,19 @@ def equivalents(corpus: Corpus, word: str, source: str, *, width: int = WIDTH, *
     closeness = {term: sum(cell.similarity or 0 for cell in own) for term, own in cells.items()}
     terms = sorted(cells, key=lambda term: (-len(leads[term]), -closeness[term]))[:_MOST_TERMS]
     terms.sort(key=lambda term: median(axis.middle(cell.period) for cell in leads[term] or cells[term]))
+    thin = {row.period for row in rows if row.rank == 1 and (row.confidence or 0) < _DOUBTFUL}
     notes = [
         scope(facts.name, arguments.get("within", "all")),
-        "Shaded where a term is among the closest of its step; a dot marks the closest."
+        "Shaded where a term is among the best matches of its step; a dot marks the best."
         if dotted
-        else "Shaded where a term is the closest of its step.",
+        else "Shaded where a term is the best match of its step.",
+        "Where marks are narrow, there may be no true equivalent." if thin else "",
         _left_out(terms, cells),
     ]
-    return finish(_heat_map(axis, [terms], cells, width, mark_first=dotted), title, notes, width)
+    return finish(_heat_map(axis, [terms], cells, width, mark_first=dotted, thin=thin), title, notes, width)
 
 
-def _by_term(rows: Sequence[StepNeighbour]) -> dict[str, list[StepNeighbour]]:
+def _by_term(rows: Sequence[_Cell]) -> dict[str, list[_Cell]]:
     cells = defaultdict(list)
     for row in rows:
         if row.term is not None:
@@ -101,7 +106,7 @@ def _by_term(rows: Sequence[StepNeighbour]) -> dict[str, list[StepNeighbour]]:
     return cells
 
 
-def _leading(cells: dict[str, list[StepNeighbour]]) -> list[str]:
+def _leading(cells: dict[str, list[_Cell]]) -> list[str]:
     """The terms that rank high most often. A step counts for less once it is shown, so each gets its turn."""
     shown: Counter[str] = Counter()
     waiting, terms = dict(cells), list[str]()
@@ -115,7 +120,7 @@ def _leading(cells: dict[str, list[StepNeighbour]]) -> list[str]:
     return terms
 
 
-def _left_out(terms: Sequence[str], cells: dict[str, list[StepNeighbour]]) -> str:
+def _left_out(terms: Sequence[str], cells: dict[str, list[_Cell]]) -> str:
     return f"The {len(terms)} leading terms of {len(cells)}." if len(terms) < len(cells) else ""
 
 
@@ -139,7 +144,7 @@ def _bands(corpus: Corpus, word: str, terms: list[str], within: str) -> list[lis
 def _heat_map(
     axis: TimeAxis,
     bands: list[list[str]],
-    cells: dict[str, list[StepNeighbour]],
+    cells: dict[str, list[_Cell]],
     width: int,
     mark_first: bool = False,
     thin: Collection[str] = (),

@@ -1,6 +1,6 @@
 """Figures that run through time: a term's timeline, its similarity to others, and its leaning."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -29,8 +29,12 @@ from vecstore.charts.time_axis import TimeAxis
 _MARGIN = 80
 _MOST_DOTS = 60
 _MOST_PANELS = 12
-_BREAKS = 3
-_MEASURES = {"per_million": "Uses per million words", "drift": "Drift from last step"}
+BREAKS = 3
+_MEASURES = {
+    "per_million": "Uses per million words",
+    "norm": "Norm (squared length)",
+    "drift": "Drift from last step",
+}
 
 
 class _Point(NamedTuple):
@@ -45,18 +49,24 @@ _Lines = dict[str, dict[str, _Point]]
 
 
 def timeline(
-    corpus: Corpus, word: str, step: str | None = None, *, width: int = WIDTH, **arguments: Any
+    corpus: Corpus,
+    word: str,
+    step: str | None = None,
+    *,
+    measures: Collection[str] = tuple(_MEASURES),
+    width: int = WIDTH,
+    **arguments: Any,
 ) -> Chart:
-    """A term's frequency and drift in each step, with its significant change points."""
-    rows, facts = corpus.timeline(word, step, **arguments), about(corpus)
+    """A term's frequency, norm and drift in each step, or some of those `measures`, and its changes."""
+    # No p-value is drawn here, so none needs the background.
+    plain: dict[str, Any] = arguments | {"background": False}
+    rows, facts = corpus.timeline(word, step, **plain), about(corpus)
     title = f"“{word}” over time"
-    # Imported vectors may come without counts, and then their length is the only sign of frequency.
-    counted = any(row.per_million is not None for row in rows)
-    measures = _MEASURES if counted else {"norm": "Norm (squared length)"} | _MEASURES
     series = {
         name: points
-        for name in measures
-        if (
+        for name in _MEASURES
+        if name in measures
+        and (
             points := {
                 row.period: _Point(value, uses=row.count)
                 for row in rows
@@ -68,20 +78,22 @@ def timeline(
         return nothing(title, "the word has no vector in any step", width)
 
     axis, inner = TimeAxis((row.period for row in rows), facts.epoch), width - _MARGIN
-    dates = corpus.change_points([word], step, breaks=_BREAKS, **arguments) if facts.additive else []
+    dates = corpus.change_points([word], step, breaks=BREAKS, **arguments) if facts.additive else []
     sure = {date.period for date in dates if date.q_value is not None and date.q_value < SIGNIFICANT}
     changes = [name for name in axis.spans if name in sure]
     notes = [
         scope(facts.name, arguments.get("within", "all")),
         f"Dashed: a new use starts in {' and in '.join(map(spoken, changes))}." if changes else "",
-        "Too few documents per step to measure drift." if "drift" not in series and len(rows) > 1 else "",
+        "Too few documents per step to measure drift."
+        if "drift" in measures and "drift" not in series and len(rows) > 1
+        else "",
         _few_uses(axis, series),
     ]
     panels = []
     for place, name in enumerate(series, 1):
         x = axis.x("at", inner, labelled=place == len(series))
         ticks = alt.Axis(tickCount=4, minExtent=40, format=".3~s" if name == "norm" else ",.4~r")
-        panel = _lines(axis, {word: series[name]}, x, measures[name], ticks)
+        panel = _lines(axis, {word: series[name]}, x, _MEASURES[name], ticks)
         if changes:
             starts = plot({"at": axis.spans[change][0]} for change in changes)
             panel += starts.mark_rule(color=VERMILION, strokeDash=[5, 3], strokeWidth=1.5).encode(x)
@@ -171,20 +183,33 @@ def _panels(
     columns = 2 if len(panels) > 3 and width >= 500 else 1
     inner, height = width // columns - _MARGIN, {1: 240, 2: 150}.get(len(panels), 100)
     zero = plot([{"value": 0}]).mark_rule(color=GREY).encode(y="value:Q")
+    # One wide interval must not flatten every line, so intervals are cut off where they reach far.
+    points = [point for lines in panels.values() for line in lines.values() for point in line.values()]
+    values = [0, *(point.value for point in points)]
+    room = 0.4 * (max(values) - min(values))
+    ends = [end for point in points for end in (point.value, point.low, point.high) if end is not None]
+    domain = [max(min(0, *ends), min(values) - room), min(max(0, *ends), max(values) + room)]
+    scale = alt.Scale(domain=domain, nice=True)
     drawn = []
     for place, (heading, lines) in enumerate(panels.items()):
         x = axis.x("at", inner, labelled=place >= len(panels) - columns)
         kept = {name: lines[name] for name in names if name in lines}
-        body = _lines(axis, kept, x, measure, alt.Axis(tickCount=4, minExtent=34), colour)
+        body = _lines(axis, kept, x, measure, alt.Axis(tickCount=4, minExtent=34), scale, colour)
         above = alt.Title(printable(heading), fontSize=12, offset=4, frame="group", limit=inner)
         drawn.append(alt.layer(zero, body, title=above, width=inner, height=height))
     left_out = f"The first {len(names)} lines of {len(every)}." if names != every else ""
-    together = alt.concat(*drawn, columns=columns, spacing=14).resolve_scale(y="shared")
+    together = alt.concat(*drawn, columns=columns, spacing=14)
     return finish(together, title, [*notes, left_out], width)
 
 
 def _lines(
-    axis: TimeAxis, lines: _Lines, x: alt.X, measure: str, ticks: alt.Axis, colour: alt.Color | None = None
+    axis: TimeAxis,
+    lines: _Lines,
+    x: alt.X,
+    measure: str,
+    ticks: alt.Axis,
+    scale: Any = alt.Undefined,
+    colour: alt.Color | None = None,
 ) -> alt.LayerChart:
     """Lines that break at gaps, over their intervals. A step between two gaps is a dot."""
     few = len(axis.spans) <= _MOST_DOTS
@@ -197,15 +222,15 @@ def _lines(
         for period in run
         for point in [lines[name][period]]
     ).encode(x, color=colour or alt.value(BLUE))
-    y = alt.Y("value:Q", title=measure, axis=ticks)
+    y = alt.Y("value:Q", title=measure, axis=ticks, scale=scale)
     tooltip = [alt.Tooltip("period:N"), alt.Tooltip("value:Q", title=measure, format=",.3~r")]
     layers = []
     points = [point for line in lines.values() for point in line.values()]
     if any(point.low is not None for point in points):
-        interval = base.encode(alt.Y("low:Q", title=measure, axis=ticks), y2="high")
+        interval = base.encode(alt.Y("low:Q", title=measure, axis=ticks, scale=scale), y2="high")
         layers += [
-            interval.mark_area(opacity=0.16).encode(detail="run:N"),
-            interval.mark_rule(opacity=0.25, strokeWidth=5).transform_filter("datum.alone"),
+            interval.mark_area(opacity=0.16, clip=True).encode(detail="run:N"),
+            interval.mark_rule(opacity=0.25, strokeWidth=5, clip=True).transform_filter("datum.alone"),
         ]
         tooltip += [alt.Tooltip(f"{end}:Q", format=".3~r") for end in ("low", "high")]
     if any(point.uses for point in points):

@@ -126,7 +126,7 @@ def _bands(axis: TimeAxis, stacks: _Stacks, senses: Sequence[Sense], colour: alt
     )
     totals = uses.encode(
         axis.x("start", inner, labelled=False),
-        alt.Y("total:Q", title="Uses", axis=alt.Axis(tickCount=2, minExtent=38, format="~s", tickMinStep=1)),
+        alt.Y("total:Q", title="Uses", axis=alt.Axis(tickCount=2, minExtent=38, format=",d", tickMinStep=1)),
         x2="end",
         y2=alt.datum(0),
         tooltip=["period:N", alt.Tooltip("total:Q", title="uses", format=",")],
@@ -150,8 +150,8 @@ def _labels(axis: TimeAxis, stacks: _Stacks, senses: Sequence[Sense], inner: int
                     if axis.spans[name][0] <= at + 1.3 * reach and axis.spans[name][1] >= at - 1.3 * reach
                 ] or [stacks[run[0]][place]]
                 bottom, top = max(part["bottom"] for part in under), min(part["top"] for part in under)
-                spots.append((top - bottom, at, (top + bottom) / 2))
-        room, at, middle = max(spots, default=(0, 0, 0))
+                spots.append((round(top - bottom, 1), -abs(2 * at - left - right), at, (top + bottom) / 2))
+        room, _, at, middle = max(spots, default=(0, 0, 0, 0))
         if room * _HEIGHT >= 16:
             ink = "white" if place % len(PALETTE) == 0 else INK
             yield {"words": words, "sense": sense.sense, "at": at, "bottom": middle, "ink": ink}

@@ -1,25 +1,52 @@
 """The explorer's routes. All but the entrance stand under a secret path."""
 
+import re
+from io import BytesIO
 from typing import Any
 
-from flask import Blueprint, Flask, Response, abort, g, jsonify, make_response, redirect, request
+from flask import Blueprint, Flask, Response, abort, g, jsonify, redirect, request, send_file
 from werkzeug.exceptions import HTTPException, NotFound, SecurityError
 from werkzeug.wrappers import Response as BaseResponse
 
 from vecstore import charts
 from vecstore.api.analyses import FUNCTIONS
-from vecstore.api.corpus import Corpus
+from vecstore.api.rows import Rows
 from vecstore.api.store import Store
 from vecstore.charts.files import RENDERERS, specification, vega_script
 from vecstore.charts.style import WIDTH
 from vecstore.db.database import Database
 from vecstore.errors import AccessError, ArgumentError, TransientError, VecstoreError
-from vecstore.explore import choices
+from vecstore.explore import choices, periods
+from vecstore.explore.memory import Memory, RememberingCorpus
 from vecstore.explore.read_only import ReadOnlyDatabase
 from vecstore.formats import to_csv
 
-_TABLES = {*charts.CHARTS, "most_similar", "examples", "emerging"}
-_IMAGES = {"png": "image/png", "svg": "image/svg+xml"}
+_TABLES = {
+    *charts.CHARTS,
+    "senses",
+    "examples",
+    "most_similar",
+    "neighbours",
+    "emerging",
+    "change_points",
+    "near_spellings",
+}
+# The arguments that tell one download from another.
+_NAMING = (
+    "word",
+    "words",
+    "others",
+    "period",
+    "source",
+    "before",
+    "after",
+    "group_a",
+    "group_b",
+    "groups",
+    "by",
+    "sense",
+    "direction",
+)
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
@@ -36,6 +63,7 @@ def create_app(database: Database, corpus: str | None, secret: str, ticket: str)
     app = Flask(__name__, static_folder=None)
     app.config["TRUSTED_HOSTS"] = ["127.0.0.1", "localhost"]
     app.register_blueprint(page, url_prefix=f"/{secret}")
+    memory = Memory()
     unused = {ticket: f"/{secret}/"}
 
     @app.get("/enter/<given>")
@@ -45,7 +73,8 @@ def create_app(database: Database, corpus: str | None, secret: str, ticket: str)
     @app.before_request
     def open_corpus() -> None:
         g.database = ReadOnlyDatabase(database)
-        g.corpus = Corpus(g.database, request.args.get("corpus", corpus))
+        name, visit = request.args.get("corpus", corpus), request.args.get("visit")
+        g.corpus = RememberingCorpus(g.database, name, memory, visit)
 
     @app.after_request
     def protect(response: Response) -> Response:
@@ -56,7 +85,7 @@ def create_app(database: Database, corpus: str | None, secret: str, ticket: str)
     @app.errorhandler(VecstoreError)
     def explain(error: VecstoreError) -> tuple[Response, int]:
         status = {AccessError: 403, TransientError: 503}.get(type(error), 400)
-        return jsonify(error=error.message, hint=error.hint), status
+        return jsonify(error=error.message, hint=_plain(error.hint), kind=type(error).__name__), status
 
     @app.errorhandler(NotFound)
     @app.errorhandler(SecurityError)
@@ -96,36 +125,49 @@ def completions() -> Response:
     return jsonify(choices.completions(g.corpus, request.args.get("start", "")))
 
 
-@page.get("/periods")
-def periods() -> Response:
-    return jsonify(choices.periods_of(g.corpus, request.args.get("word", ""), request.args.get("step")))
+@page.get("/values")
+def values() -> Response:
+    return jsonify(choices.values(g.corpus, request.args.get("field", "facet")))
+
+
+@page.get("/word")
+def word() -> Response:
+    return jsonify(choices.span_of(g.corpus, request.args.get("word", ""), request.args.get("step")))
+
+
+@page.get("/turns")
+def turns() -> Response:
+    return jsonify(periods.turns(g.corpus, request.args.get("word", ""), request.args.get("step")))
+
+
+@page.get("/sides")
+def sides() -> Response:
+    return jsonify(periods.sides(g.corpus, *map(request.args.get, ("before", "after", "word", "step"))))
 
 
 @page.get("/table/<analysis>.<any(json, csv):kind>")
 def table(analysis: str, kind: str) -> Response:
     if analysis not in _TABLES:
         abort(404)
-    try:
-        rows = getattr(g.corpus, analysis)(**_arguments(analysis))
-    except AccessError as error:
-        if analysis != "examples":
-            raise
-        hint = "The database's owner can allow it with `vecstore db grant --text`."
-        raise AccessError("this role may not read the documents' text", hint) from error
+    rows = getattr(g.corpus, analysis)(**_arguments(analysis))
+    columns = [name for name in rows.columns if name != "vector"]
+    shown = Rows(columns, (tuple(getattr(row, name) for name in columns) for row in rows))
     if kind == "csv":
-        return _download(to_csv(rows).encode(), f"{analysis}.csv", "text/csv")
-    return jsonify(rows=rows.to_dicts(), warnings=g.database.warnings)
+        return _download(to_csv(shown).encode(), analysis, kind)
+    return jsonify(rows=shown.to_dicts(), warnings=g.database.warnings)
 
 
-@page.get("/chart/<analysis>.<any(json, png, svg):kind>")
+@page.get("/chart/<analysis>.<any(json, png, svg, pdf):kind>")
 def chart(analysis: str, kind: str) -> Response:
     if analysis not in charts.CHARTS:
         abort(404)
-    width = min(max(request.args.get("width", WIDTH, int), 300), 2000)
-    spec = specification(charts.chart(g.corpus, analysis, width=width, **_arguments(analysis)))
+    arguments = _arguments(analysis) | {"width": min(max(request.args.get("width", WIDTH, int), 260), 2000)}
+    if analysis == "timeline" and "measures" in request.args:
+        arguments["measures"] = request.args.getlist("measures")
+    spec = specification(charts.chart(g.corpus, analysis, **arguments))
     if kind == "json":
-        return jsonify(spec)
-    return _download(RENDERERS[kind](spec), f"{analysis}.{kind}", _IMAGES[kind])
+        return jsonify(spec=spec, warnings=g.database.warnings)
+    return _download(RENDERERS[kind](spec), analysis, kind)
 
 
 def _arguments(analysis: str) -> dict[str, Any]:
@@ -149,8 +191,13 @@ def _value(name: str, sql_type: str) -> Any:
     return value
 
 
-def _download(content: bytes, name: str, media_type: str) -> Response:
-    response = make_response(content)
-    response.mimetype = media_type
-    response.headers.set("Content-Disposition", "attachment", filename=name)
-    return response
+def _plain(hint: str | None) -> str:
+    """A hint without the sentences that are for writers of SQL."""
+    sentences = re.split(r"(?<=\.) ", hint or "")
+    return " ".join(sentence for sentence in sentences if not re.search(r"=>|vecstore\.|\(\)", sentence))
+
+
+def _download(content: bytes, analysis: str, kind: str) -> Response:
+    parts = [analysis, *(value for name in _NAMING for value in request.args.getlist(name))]
+    name = "-".join(re.sub(r"[^\w.@-]+", "_", part.replace("..", "_to_")).strip("_.")[:30] for part in parts)
+    return send_file(BytesIO(content), as_attachment=True, download_name=f"{name[:120]}.{kind}")

@@ -1,14 +1,14 @@
-"""What the page offers and preselects: corpora, words, steps and periods."""
+"""What the page offers and preselects: words, steps, groups and the stretch of time to show."""
 
-from bisect import bisect_left
-from collections.abc import Sequence
-from datetime import timedelta
-from itertools import accumulate
 from typing import Any
 
 from vecstore.api.corpus import Corpus
 from vecstore.api.store import Store
 from vecstore.charts.about import about
+from vecstore.charts.captions import spoken
+from vecstore.charts.style import FEW_USES, PALETTE, SIGNIFICANT
+from vecstore.charts.time_axis import TimeAxis
+from vecstore.explore.notation import ends, joined, quoted
 
 _YEARS = {"year": 365, "2 years": 730, "5 years": 1826, "decade": 3652, "25 years": 9131, "100 years": 36524}
 _MONTHS = {"month": 30, "quarter": 91}
@@ -27,46 +27,86 @@ _STEPS: dict[str, dict[str, float]] = {
 }
 _MOST_STEPS = 60
 _FEW_STEPS = 25
+_FEWEST_STEPS = 6
 _ENOUGH_DOCUMENTS = 8
+_MOST_BARS = 260
+_MOST_VALUES = 1000
+_DAY = 86_400_000
 
 
 def outline(corpus: Corpus) -> dict[str, Any]:
-    """A corpus's extent, with a step and two periods to start from."""
+    """A corpus's size over time, and what can be picked in it."""
     store, facts = Store(corpus.database), about(corpus)
-    name = [facts.name]
-    epochs = store.sql(
-        "SELECT epoch, starts, documents, tokens FROM vecstore.epochs WHERE corpus = %s ORDER BY sort_key",
-        name,
-    )
-    facets = store.sql(
-        "SELECT facet FROM vecstore.facets WHERE corpus = %s ORDER BY tokens DESC, facet", name
-    )
-    saved = store.sql("SELECT name FROM vecstore.saved_periods WHERE corpus = %s ORDER BY name", name)
-    documents = sum(row[2] or 0 for row in epochs)
-    by_facet = [f"all@{facet}" for (facet,) in facets]
-    steps, step = [facts.epoch], facts.epoch
-    if epochs and facts.additive and facts.epoch != "label":
-        steps, step = _steps(facts.epoch, epochs[-1][1] - epochs[0][1], documents)
-    periods = _ends([(row[0], row[3]) for row in epochs], facts.additive, facts.epoch) if epochs else []
-    if len(epochs) == 1 and len(by_facet) > 1:
-        periods = by_facet[:2]
-    return facts._asdict() | {
-        "timezone": store.sql("SELECT timezone FROM vecstore.corpora WHERE name = %s", name)[0][0],
-        "documents": documents,
-        "epochs": len(epochs),
-        "extent": [epochs[0][0], epochs[-1][0]] if epochs else [],
-        "steps": steps,
-        "step": step,
-        "periods": periods,
-        "suggestions": [*(row[0] for row in saved), *by_facet, *(row[0] for row in epochs[:500])],
+    statement = """
+        SELECT timezone, documents, tokens,
+            kind <> 'word2vec' AND has_column_privilege('vecstore.documents', 'text', 'SELECT') AS readable,
+            EXISTS (SELECT FROM vecstore.epochs WHERE corpus = corpora.name) AS filled,
+            ARRAY(SELECT name FROM vecstore.saved_periods WHERE corpus = corpora.name ORDER BY 1) AS saved
+        FROM vecstore.corpora WHERE name = %s
+    """
+    found = facts._asdict() | store.sql(statement, [facts.name]).to_dicts()[0]
+    if not found["filled"]:
+        return found
+    epochs = _epochs(corpus)
+    facets = values(corpus, "facet")
+    return found | {
+        "extent": spoken(joined(epochs[0], epochs[-1], facts.epoch)),
+        "steps": list(_step_counts(corpus, epochs)),
+        "step": usual_step(corpus),
+        "coarse": _coarse_step(_step_counts(corpus, epochs)) or usual_step(corpus),
+        "bars": _bars(corpus),
+        "facets": [{"name": name, "written": quoted(name)} for name in facets],
+        "fields": ["facet"] * bool(facets) + (_fields(corpus) if found["readable"] else []),
+        "style": {"palette": PALETTE, "few": FEW_USES, "significant": SIGNIFICANT},
     }
 
 
-def periods_of(corpus: Corpus, word: str, step: str | None) -> list[str]:
-    """An early and a late period that both use the word, or none if only one step does."""
-    facts = about(corpus)
-    used = [(row.period, row.count) for row in corpus.timeline(word, step) if row.norm is not None]
-    return _ends(used, facts.additive, facts.epoch) if len(used) > 1 else []
+def span_of(corpus: Corpus, word: str, chosen_step: str | None) -> dict[str, Any]:
+    """A word's uses, the period that holds them and, unless one is chosen, steps that suit them."""
+    facts, epochs = about(corpus), _epochs(corpus)
+    used = uses(corpus, word, usual_step(corpus))
+    first, last = used_ends(corpus, word, list(used))
+    total, counts = sum(used.values()), _step_counts(corpus, [first, last])
+    most = min(_documents(corpus) / _ENOUGH_DOCUMENTS, total / (2 * FEW_USES))
+    step = chosen_step or _fitting_step(counts, most)
+    extent = joined(first, last, facts.epoch)
+    return {
+        "uses": total,
+        "extent": spoken(extent),
+        "within": extent if facts.additive and [first, last] != [epochs[0], epochs[-1]] else "all",
+        "step": step,
+        "coarse": chosen_step or _coarse_step(counts) or step,
+        "steps": [
+            {"period": name, "name": spoken(joined(name, name, facts.epoch))}
+            for name in uses(corpus, word, step)
+        ],
+    }
+
+
+def used_ends(corpus: Corpus, word: str, steps: list[str]) -> list[str]:
+    """The first and the last epoch that have a word, given the steps that have it."""
+    epoch = about(corpus).epoch
+    first, last = (
+        list(uses(corpus, word, None, joined(step, step, epoch))) for step in (steps[0], steps[-1])
+    )
+    return [first[0], last[-1]]
+
+
+def uses(corpus: Corpus, word: str, step: str | None, within: str = "all") -> dict[str, int]:
+    """The steps that have a word, with its count. Imported vectors may have no counts."""
+    steps = corpus.timeline(word, step, within=within, background=False)
+    return {row.period: row.count or 0 for row in steps if row.count or row.norm is not None}
+
+
+def usual_step(corpus: Corpus) -> str | None:
+    counts = _step_counts(corpus, _epochs(corpus))
+    return _fitting_step(counts, _documents(corpus) / _ENOUGH_DOCUMENTS)
+
+
+def bar_step(corpus: Corpus) -> str | None:
+    """The step of the time axis on which periods are dragged."""
+    counts = _step_counts(corpus, _epochs(corpus))
+    return next((step for step, count in counts.items() if count <= _MOST_BARS), None)
 
 
 def completions(corpus: Corpus, start: str) -> list[str]:
@@ -80,30 +120,68 @@ def completions(corpus: Corpus, start: str) -> list[str]:
     return [term for (term,) in rows]
 
 
-def _steps(epoch: str, span: timedelta, documents: int) -> tuple[list[str], str]:
-    """The steps on offer, and the finest with a readable chart and documents enough to measure drift."""
-    counts = {step: span / timedelta(days) for step, days in _STEPS[epoch].items()}
-    offered = [step for step, count in counts.items() if step == epoch or count >= 2]
-    fitting = (
-        step
-        for step in offered
-        if counts[step] <= _FEW_STEPS or counts[step] <= min(_MOST_STEPS, documents / _ENOUGH_DOCUMENTS)
+def values(corpus: Corpus, field: str) -> list[str]:
+    """The saved groups of a field's values, and then the commonest values."""
+    store, asked = (
+        Store(corpus.database),
+        {"name": corpus.corpus_name(), "field": field, "most": _MOST_VALUES},
     )
-    return offered, next(fitting, offered[-1])
+    statement = (
+        "SELECT facet FROM vecstore.facets WHERE corpus = %(name)s AND facet <> '' ORDER BY tokens DESC, 1"
+        if field == "facet"
+        else """SELECT value FROM vecstore.documents, jsonb_extract_path_text(fields, %(field)s) AS value
+                WHERE corpus = %(name)s AND value <> '' GROUP BY 1 ORDER BY count(*) DESC, 1"""
+    )
+    found = sorted((value for (value,) in store.sql(f"{statement} LIMIT %(most)s", asked)), key=str.casefold)
+    known = {value.casefold() for value in found}
+    groups = store.sql("SELECT name, facets FROM vecstore.groups WHERE corpus = %(name)s ORDER BY 1", asked)
+    return [name for name, members in groups if known & set(map(str.casefold, members))] + found
 
 
-def _ends(steps: Sequence[tuple[str, int | None]], additive: bool, epoch: str) -> list[str]:
-    """The first and the last third, by weight. They overlap only if there is a single step."""
-    names = [name for name, _ in steps]
-    if not additive or len(names) < 3:
-        return [names[0], names[-1]]
-    totals = list(accumulate(weight or 0 for _, weight in steps))
-    early = min(bisect_left(totals, totals[-1] / 3), len(names) - 2)
-    late = max(bisect_left(totals, totals[-1] * 2 / 3), early + 1)
+def _fields(corpus: Corpus) -> list[str]:
+    statement = "SELECT unnest(vecstore._field_names(vecstore._corpus(%s)))"
+    return [name for (name,) in Store(corpus.database).sql(statement, [corpus.corpus_name()])]
 
-    def join(first: str, last: str) -> str:
-        if first == last:
-            return first
-        return f"{first}..{last}" if epoch == "label" else f"{first.split('..')[0]}..{last.split('..')[-1]}"
 
-    return [join(names[0], names[early]), join(names[late], names[-1])]
+def _epochs(corpus: Corpus) -> list[str]:
+    return [size.period for size in corpus.sizes()]
+
+
+def _documents(corpus: Corpus) -> int:
+    return sum(size.documents or 0 for size in corpus.sizes())
+
+
+def _bars(corpus: Corpus) -> list[dict[str, Any]]:
+    """Each step's size, and where it starts and ends on an axis from 0 to 1."""
+    sizes, epoch = corpus.sizes(bar_step(corpus)), about(corpus).epoch
+    axis = TimeAxis((size.period for size in sizes), epoch)
+    return [
+        size._asdict()
+        | {
+            "ends": ends(size.period, epoch),
+            "span": [(edge - axis.first) / (axis.last - axis.first) for edge in axis.spans[size.period]],
+        }
+        for size in sizes
+    ]
+
+
+def _step_counts(corpus: Corpus, periods: list[str]) -> dict[str, float]:
+    """The steps that would split some periods, finest first, and into how many parts."""
+    facts = about(corpus)
+    if facts.epoch == "label" or not facts.additive:
+        return {}
+    axis = TimeAxis([periods[0], periods[-1]], facts.epoch)
+    counts = {step: (axis.last - axis.first) / _DAY / days for step, days in _STEPS[facts.epoch].items()}
+    return {step: count for step, count in counts.items() if step == facts.epoch or count >= 1.5}
+
+
+def _coarse_step(counts: dict[str, float]) -> str | None:
+    """Neighbours need more text than shares do, and whole years or decades are stored ready summed."""
+    whole = (step for step in counts if " " not in step)
+    return next((step for step in whole if _FEWEST_STEPS <= counts[step] <= _FEW_STEPS), None)
+
+
+def _fitting_step(counts: dict[str, float], most: float) -> str | None:
+    """The finest step that gives a readable chart, of few steps or of no more than the text can fill."""
+    fitting = (step for step, count in counts.items() if count <= max(_FEW_STEPS, min(_MOST_STEPS, most)))
+    return next(fitting, next(reversed(counts), None))

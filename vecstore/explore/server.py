@@ -16,6 +16,7 @@ try:
     import waitress
 
     from vecstore.charts.about import about
+    from vecstore.charts.files import vega_script
     from vecstore.explore.app import create_app
 except ModuleNotFoundError as error:
     raise UnsupportedError(
@@ -55,6 +56,8 @@ class Explorer:
         # The page shows the warnings, and a short queue is no news.
         warnings.simplefilter("ignore", VecstoreWarning)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        # Bundling the script takes a second, which is best spent while the browser starts.
+        vega_script()
         self._server.run()
 
     def __enter__(self) -> Self:

@@ -1,118 +1,98 @@
-// Keeps the form, the URL and the view in step.
+// Keeps the header and the sections in step with the URL.
 
-import { element, problem } from "./panels.js";
-import { ask, current, query } from "./state.js";
-import { changesView, wordView } from "./views.js";
+import { element, link, problem, text } from "./elements.js";
+import { overview } from "./overview.js";
+import { section } from "./panels.js";
+import { wordsIn } from "./pickers.js";
+import { ask, current, go, query } from "./state.js";
+import { wordPage } from "./word.js";
 
-const byId = (id) => document.getElementById(id);
-const form = byId("question");
-const main = document.querySelector("main");
+const [main, nav, search, wordBox, corpusList, completions] =
+  ["main", "nav", "#search", "#word", "#corpus", "#completions"].map((selector) => document.querySelector(selector));
 const options = (values) => values.map((value) => new Option(value, value));
-let showing = new AbortController();
-let completing = new AbortController();
+const outlines = new Map();
+// The sections in the page, by key, each with its element and a way to stop its requests.
+let shown = new Map();
+let corpora, latest, completing;
 
-function go(values) {
-  if (query(values) !== location.search) history.pushState(null, "", query(values));
-  show();
+const advice = (title) => [section(title, [], () => text(
+  "Run ", element("code", {}, "vecstore demo"), " for an example, or ",
+  element("code", {}, "vecstore ingest NAME FILE"), " for your own documents. Then reload this page."))];
+
+function showHeader(corpus, word, onWord) {
+  const tab = (view, label, here) => Object.assign(link({ view }, label), { ariaCurrent: here ? "page" : "false" });
+  nav.replaceChildren(tab("changes", "What changed", !onWord), word ? tab("", `“${word}”`, onWord) : "");
+  document.title = [onWord ? word : "What changed", corpus, "vecstore"].join(" · ");
+  corpusList.value = corpus;
+  wordBox.value = word ?? "";
 }
 
-function link(values, text) {
-  const href = query(values);
-  return element("a", { href, onclick: follow }, text);
-}
-
-function follow(event) {
-  if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-  event.preventDefault();
-  go(Object.fromEntries(new URL(event.currentTarget.href).searchParams));
-  scrollTo(0, 0);
-}
-
-function showForm(state, outline) {
-  const { extent, epochs, documents, additive } = outline;
-  form.hidden = false;
-  form.word.value = state.word ?? "";
-  form.step.replaceChildren(...options([...new Set([...outline.steps, state.step])]));
-  form.step.value = state.step;
-  for (const label of form.querySelectorAll("[data-view]")) label.hidden = state.view === "changes";
-  form.step.parentElement.hidden ||= form.step.length < 2;
-  byId("periods").replaceChildren(...options(outline.suggestions));
-  const facet = outline.suggestions.find((period) => period.startsWith("all@"));
-  byId("extent").textContent = [
-    additive ? `${documents.toLocaleString("en")} documents in` : "Word2vec vectors for",
-    `${epochs.toLocaleString("en")} epochs, ${extent.join(" to ")}.`,
-    additive ? `A period is an epoch or a range such as ${outline.periods[0]}` : "A period is one epoch",
-  ].join(" ") + (facet ? `; a facet is written ${facet}.` : ".");
-}
-
-// Fills the periods that the user left open, which the form shows as placeholders.
-function settle(before, after, defaults) {
-  [form.before.value, form.after.value] = [before ?? "", after ?? ""];
-  [form.before.placeholder, form.after.placeholder] = defaults;
-  return [before || defaults[0], after || defaults[1]];
-}
-
-function advice(title) {
-  return element("section", {}, element("h2", {}, title), element("p", {},
-    "Run ", element("code", {}, "vecstore demo"), " for an example, or ",
-    element("code", {}, "vecstore ingest NAME FILE"), " for your own documents. Then reload this page."));
-}
-
-async function build(signal) {
-  const asked = current();
-  const { names, first } = await ask("corpora", {}, signal);
-  const corpus = asked.corpus ?? first;
-  const changes = asked.view === "changes";
-  byId("corpus").replaceChildren(...options(names));
-  byId("corpus").value = corpus;
-  byId("corpus").parentElement.hidden = !names.length;
-  for (const [id, view] of [["to-word", ""], ["to-changes", "changes"]]) {
-    const ariaCurrent = changes === Boolean(view) ? "page" : "false";
-    Object.assign(byId(id), { href: query({ ...asked, corpus, view }), onclick: follow, ariaCurrent });
+async function plan(page) {
+  if (!corpora) {
+    corpora = await ask("corpora");
+    corpusList.replaceChildren(...options(corpora.names));
+    search.hidden = corpusList.parentElement.hidden = !corpora.names.length;
   }
-  document.title = [changes ? "What changed" : asked.word, corpus, "vecstore"].filter(Boolean).join(" · ");
-  form.hidden ||= !names.includes(corpus);
-  if (!names.length) return [advice("This database has no corpus yet")];
+  if (!corpora.names.length) return advice("This database has no corpus yet");
+  const state = current();
+  const corpus = (page.corpus = state.corpus ?? corpora.first);
+  if (!state.corpus) history.replaceState(null, "", query({ corpus, ...state }));
+  const onWord = Boolean(state.word) && state.view !== "changes";
+  showHeader(corpus, state.word, onWord);
+  if (!outlines.has(corpus)) outlines.set(corpus, await ask("outline", { corpus }));
+  page.outline = outlines.get(corpus);
+  if (!page.outline.filled) return advice("This corpus has no documents");
+  return (onWord ? wordPage : overview)(page, state);
+}
 
-  const outline = await ask("outline", { corpus }, signal);
-  form.hidden ||= !outline.epochs;
-  if (!outline.epochs) return [advice("This corpus has no documents")];
-  const state = { step: outline.step, ...asked };
-  showForm(state, outline);
-  settle(state.before, state.after, outline.periods);
-  if (!changes && !state.word) form.word.focus();
-  const view = {
-    corpus, outline, signal, settle,
-    changes: byId("to-changes").href,
-    link: (word, periods) => link({ ...asked, corpus, view: "", word, ...periods }, word),
-  };
-  return (changes ? changesView : wordView)(view, state);
+// Leaves alone each section whose inputs are the same, unless it failed.
+function arrange(page, sections) {
+  const focused = document.activeElement.id;
+  const heights = [...main.children].map((child) => child.offsetHeight);
+  const next = new Map(sections.map(({ key, draw }, place) => {
+    key = JSON.stringify([page.corpus, key]);
+    if (shown.has(key) && !shown.get(key).drawn.querySelector("[role=alert]")) return [key, shown.get(key)];
+    const requests = new AbortController();
+    const drawn = draw({ ...page, signal: requests.signal });
+    // It keeps its forerunner's height while it loads, so that the page does not jump.
+    if (heights.length === sections.length) drawn.style.setProperty("--was", `${heights[place]}px`);
+    return [key, { drawn, requests }];
+  }));
+  for (const [key, old] of shown) {
+    if (next.get(key) === old) continue;
+    old.requests.abort();
+    old.drawn.remove();
+  }
+  [...next.values()].forEach(({ drawn }, place) => drawn.isConnected || main.insertBefore(drawn, main.children[place]));
+  shown = next;
+  document.getElementById(focused)?.focus({ preventScroll: true });
 }
 
 async function show() {
-  showing.abort();
-  const { signal } = (showing = new AbortController());
+  const page = (latest = {});
   main.ariaBusy = "true";
-  const parts = await build(signal).catch((error) => [problem(error)]);
-  if (signal.aborted) return;
-  main.replaceChildren(...parts);
+  const sections = await plan(page).catch((error) => [section("", [], () => problem(error))]);
+  if (page !== latest) return;
+  arrange(page, sections.filter(Boolean));
   main.ariaBusy = "false";
 }
 
-form.onsubmit = (event) => {
+search.onsubmit = (event) => {
   event.preventDefault();
-  go({ ...current(), corpus: byId("corpus").value, ...Object.fromEntries(new FormData(form)) });
+  const [word, ...others] = wordsIn(wordBox.value);
+  go({ view: "", word, k: "", ...(others.length && { others }) });
+  scrollTo(0, 0);
 };
-form.step.onchange = () => form.requestSubmit();
-form.word.oninput = async (event) => {
+wordBox.oninput = async (event) => {
   // Choosing a completion is not typing.
-  if (event.inputType === "insertReplacementText" || !(event instanceof InputEvent)) return form.requestSubmit();
-  completing.abort();
+  if (event.inputType === "insertReplacementText" || !(event instanceof InputEvent)) return search.requestSubmit();
+  completing?.abort();
   const { signal } = (completing = new AbortController());
-  const values = { corpus: byId("corpus").value, start: form.word.value };
-  const terms = await ask("completions", values, signal).catch(() => []);
-  if (!signal.aborted) byId("completions").replaceChildren(...options(terms));
+  const terms = await ask("completions", { corpus: corpusList.value, start: wordBox.value }, signal).catch(() => []);
+  if (!signal.aborted) completions.replaceChildren(...options(terms));
 };
-byId("corpus").onchange = ({ target }) => go({ corpus: target.value, view: current().view, word: current().word });
+// Periods, steps and groups belong to one corpus.
+corpusList.onchange = () => go({ corpus: corpusList.value, before: "", after: "", step: "", field: "", a: [], b: [] });
 addEventListener("popstate", show);
+main.replaceChildren();
 show();
