@@ -16,7 +16,8 @@ from distributed import Client, LocalCluster
 import vecstore
 from benchmarks.faults import fingerprint, generated
 from vecstore import ArgumentError, InputError, UnsupportedError
-from vecstore.jobs import distributed
+from vecstore.jobs import cluster as driver
+from vecstore.jobs import cluster_jobs
 
 SMALL = {"seeds": "hashed", "dim": 8, "stop_words": "none"}
 RECORDS = generated(400, 40)
@@ -37,7 +38,7 @@ def cluster():
 
 @pytest.fixture
 def address(cluster, monkeypatch):
-    monkeypatch.setattr(distributed, "SHARD_BYTES", 15_000)
+    monkeypatch.setattr(driver, "SHARD_BYTES", 15_000)
     return cluster.scheduler.address
 
 
@@ -86,6 +87,40 @@ def test_a_killed_worker_changes_nothing(url, db, store, cluster, address, saved
     assert store.corpus("remote").verify() == []
 
 
+def test_a_rebuild_is_the_local_one_and_hidden_until_it_is_done(store, address, monkeypatch):
+    monkeypatch.setattr(driver, "SHARD_BYTES", 3_000)
+    for name in ("local", "remote"):
+        store.corpus(name).ingest(RECORDS, epoch="decade", dim=8)
+        store.corpus(name).save_period("early", "..1999")
+        store.corpus(name).retract(["d0"])
+    store.corpus("local").rebuild(epoch="year", dim=20)
+    meanwhile, take_over = [], cluster_jobs.take_over
+
+    def look_and_take_over(*arguments):
+        meanwhile.extend(store.sql("SELECT name, dim FROM vecstore.corpora ORDER BY 1"))
+        take_over(*arguments)
+
+    monkeypatch.setattr(cluster_jobs, "take_over", look_and_take_over)
+    assert store.corpus("remote").rebuild(epoch="year", dim=20, scheduler=address).added == 399
+    assert meanwhile == [("local", 20), ("remote", 8)]
+    assert fingerprint(store, "remote") == fingerprint(store, "local")
+    assert store.corpus("remote").ingest(RECORDS).added == 0
+    assert store.sql("SELECT count(*) FROM vecstore._corpora") == [(2,)]
+    with pytest.raises(InputError, match="does not settle an epoch"):
+        store.corpus("remote").rebuild(epoch="hour", scheduler=address)
+    assert store.corpus("remote").verify() == []
+
+
+def test_verify_finds_what_the_local_one_finds(store, address, monkeypatch):
+    monkeypatch.setattr(driver, "SHARD_BYTES", 9_000)
+    corpus = store.corpus("remote")
+    corpus.ingest(RECORDS, epoch="decade", **SMALL)
+    assert corpus.verify(scheduler=address) == []
+    store.sql("UPDATE vecstore._documents SET text = text || ' extra' WHERE id = 'd7'")
+    store.sql("UPDATE vecstore._vectors SET squares = 1 WHERE term = 'w2'")
+    assert corpus.verify(scheduler=address) == corpus.verify() != []
+
+
 def test_the_last_version_wins(store, address, saved):
     edited = [record | {"text": "second thoughts"} for record in RECORDS[:150:7]]
     path = saved([*RECORDS[:150], *edited])
@@ -117,14 +152,14 @@ def test_what_workers_cannot_do_is_refused(store, db, address, saved):
 
 
 def test_a_missing_scheduler_or_extra_is_explained(store, saved, monkeypatch):
-    monkeypatch.setattr(distributed, "CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(driver, "CONNECT_SECONDS", 0.2)
     corpus, path = store.corpus("remote"), saved(RECORDS)
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unheard.getsockname()[1]}"
         with pytest.raises(ArgumentError, match="cannot reach a Dask scheduler"):
             corpus.ingest(path, scheduler=address)
-        monkeypatch.delitem(sys.modules, distributed.__name__)
+        monkeypatch.delitem(sys.modules, driver.__name__)
         monkeypatch.setitem(sys.modules, "distributed", None)
         with pytest.raises(UnsupportedError, match=r"\[dask\]"):
             corpus.ingest(path, scheduler=address)

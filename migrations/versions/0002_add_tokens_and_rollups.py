@@ -11,11 +11,13 @@ down_revision = "0001_create_tables"
 CORPORA = [
     # The last `topic_dim` of a vector's `dim` components are its topic section.
     # `columns` are those that the first ingest named, which later ones need not name again.
+    # A corpus that `replaces` another is the stand-in of a rebuild on a cluster, and is not listed.
     """
     ALTER TABLE vecstore._corpora
         ADD topic_dim integer NOT NULL DEFAULT 0,
         ADD topic_window integer NOT NULL DEFAULT 0,
-        ADD columns jsonb NOT NULL DEFAULT '{}'
+        ADD columns jsonb NOT NULL DEFAULT '{}',
+        ADD replaces integer
     """,
     # Which column gave the facets was not recorded, but an input without any should not pass unnoticed.
     """

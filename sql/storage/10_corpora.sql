@@ -3,6 +3,8 @@
 -- Functions with a SET clause are the entry points. The others rely on their caller's search_path,
 -- which lets Postgres inline them.
 
+CREATE OR REPLACE VIEW vecstore._listed_corpora AS SELECT * FROM vecstore._corpora WHERE replaces IS NULL;
+
 CREATE OR REPLACE FUNCTION vecstore._corpus(wanted text)
 RETURNS vecstore._corpora
 LANGUAGE plpgsql STABLE SET search_path FROM CURRENT AS $$
@@ -13,14 +15,14 @@ BEGIN
     wanted := coalesce(wanted, nullif(current_setting('vecstore.corpus', true), ''));
     IF wanted IS NOT NULL THEN
         SELECT * INTO corpus FROM vecstore._corpora AS known WHERE known.name = wanted;
-    ELSIF (SELECT count(*) FROM vecstore._corpora) = 1 THEN
-        SELECT * INTO corpus FROM vecstore._corpora;
+    ELSIF (SELECT count(*) FROM vecstore._listed_corpora) = 1 THEN
+        SELECT * INTO corpus FROM vecstore._listed_corpora;
     END IF;
     IF corpus.id IS NOT NULL THEN
         RETURN corpus;
     END IF;
 
-    SELECT string_agg(name, ', ' ORDER BY name) INTO names FROM vecstore._corpora;
+    SELECT string_agg(name, ', ' ORDER BY name) INTO names FROM vecstore._listed_corpora;
     IF names IS NULL THEN
         RAISE 'no corpus %: this database has none yet', coalesce('"' || wanted || '"', 'to use')
             USING ERRCODE = 'VS002', HINT = 'Make one with `vecstore ingest NAME FILE`, or try `vecstore demo`.';

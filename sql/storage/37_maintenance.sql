@@ -15,6 +15,20 @@ BEGIN
     DELETE FROM vecstore._documents AS document WHERE document.corpus_id = _clear.corpus_id AND epoch IS NOT NULL;
 END $$;
 
+-- Moves the documents and sums of a stand-in to the corpus that it replaces, which has been cleared.
+CREATE OR REPLACE FUNCTION vecstore._take_over(corpus_id integer, stand_in integer)
+RETURNS void
+LANGUAGE plpgsql SET search_path FROM CURRENT SET work_mem = '128MB' AS $$
+BEGIN
+    DELETE FROM vecstore._parts AS part WHERE part.corpus_id = _take_over.corpus_id AND kind = 'total';
+    UPDATE vecstore._parts AS part SET corpus_id = _take_over.corpus_id WHERE part.corpus_id = stand_in;
+    UPDATE vecstore._documents AS document SET corpus_id = _take_over.corpus_id
+    WHERE document.corpus_id = stand_in AND epoch IS NOT NULL;
+    PERFORM vecstore._add_parts(saved.part_id, ARRAY(SELECT id FROM vecstore._cover(corpus, saved.selection)))
+    FROM vecstore._corpora AS corpus JOIN vecstore._saved_periods AS saved ON saved.corpus_id = corpus.id
+    WHERE corpus.id = _take_over.corpus_id;
+END $$;
+
 -- After a change of epoch: a saved period that now cuts one is an error.
 CREATE OR REPLACE FUNCTION vecstore._reread_saved_periods(corpus_id integer)
 RETURNS void

@@ -5,7 +5,7 @@ SELECT corpus.name, corpus.kind, corpus.epoch, corpus.timezone, corpus.tokenizer
     corpus.seeds, corpus.dim, corpus."window", corpus.stop_words, corpus."order", corpus.phrases, corpus.split,
     corpus.frozen, corpus.seed_version, corpus.learned_tokens, size.documents, size.tokens, corpus.created,
     corpus.topic_dim, corpus.topic_window
-FROM vecstore._corpora AS corpus,
+FROM vecstore._listed_corpora AS corpus,
 LATERAL (
     SELECT sum(part.documents)::bigint AS documents, sum(part.tokens)::bigint AS tokens
     FROM vecstore._corpus_parts AS part WHERE part.corpus_id = corpus.id
@@ -19,7 +19,7 @@ SELECT corpus.name AS corpus, epoch.epoch, epoch.sort_key, epoch.starts, epoch.d
         SELECT FROM vecstore._vectors WHERE part_id = ANY (epoch.parts)
         GROUP BY term HAVING sum(count) > 0 OR NOT bool_and(counted)
     ) AS used) AS terms
-FROM vecstore._corpora AS corpus
+FROM vecstore._listed_corpora AS corpus
 JOIN (
     SELECT corpus_id, epoch, sort_key, starts, array_agg(id) AS parts,
         sum(documents)::bigint AS documents, sum(tokens)::bigint AS tokens
@@ -31,14 +31,14 @@ COMMENT ON VIEW vecstore.epochs IS
 
 CREATE OR REPLACE VIEW vecstore.facets AS
 SELECT corpus.name AS corpus, part.facet, sum(part.documents)::bigint AS documents, sum(part.tokens)::bigint AS tokens
-FROM vecstore._corpora AS corpus
+FROM vecstore._listed_corpora AS corpus
 JOIN vecstore._cells AS part ON part.corpus_id = corpus.id AND part.facet <> ''
 GROUP BY corpus.name, part.facet HAVING sum(part.documents) > 0;
 COMMENT ON VIEW vecstore.facets IS 'One row for each facet that holds documents.';
 
 CREATE OR REPLACE VIEW vecstore.terms AS
 SELECT corpus.name AS corpus, stored.term, sum(stored.count)::bigint AS count
-FROM vecstore._corpora AS corpus
+FROM vecstore._listed_corpora AS corpus
 JOIN vecstore._corpus_parts AS part ON part.corpus_id = corpus.id
 JOIN vecstore._vectors AS stored ON stored.part_id = part.id
 GROUP BY corpus.name, stored.term HAVING sum(stored.count) > 0 OR NOT bool_and(stored.counted);
@@ -49,7 +49,7 @@ WITH part AS NOT MATERIALIZED (
     SELECT part.id, corpus.name AS corpus, corpus.dim, part.epoch, part.facet,
         (part.corpus_id, part.epoch, part.facet) IN (
             SELECT corpus_id, epoch, facet FROM vecstore._cells WHERE kind = 'delta') AS has_deltas
-    FROM vecstore._corpora AS corpus
+    FROM vecstore._listed_corpora AS corpus
     JOIN vecstore._cells AS part ON part.corpus_id = corpus.id
 )
 SELECT part.corpus, part.epoch, part.facet, stored.term, stored.count, subvector(stored.stored, 1, part.dim) AS vector
@@ -81,19 +81,19 @@ $$;
 CREATE OR REPLACE VIEW vecstore.documents AS
 SELECT corpus.name AS corpus, document.id, vecstore._date(document.moment, document.in_utc, corpus.timezone) AS date,
     document.epoch, document.facet, document.tokens, document.text, document.fields
-FROM vecstore._corpora AS corpus
+FROM vecstore._listed_corpora AS corpus
 JOIN vecstore._documents AS document ON document.corpus_id = corpus.id AND document.epoch IS NOT NULL;
 COMMENT ON VIEW vecstore.documents IS
 'One row for each stored document. `date` is NULL where epochs are labels. `fields` holds the columns named by `--field`. Reading `text` or `fields` needs `vecstore db grant --text`.';
 
 CREATE OR REPLACE VIEW vecstore.saved_periods AS
 SELECT corpus.name AS corpus, saved.name, saved.period
-FROM vecstore._corpora AS corpus JOIN vecstore._saved_periods AS saved ON saved.corpus_id = corpus.id;
+FROM vecstore._listed_corpora AS corpus JOIN vecstore._saved_periods AS saved ON saved.corpus_id = corpus.id;
 COMMENT ON VIEW vecstore.saved_periods IS 'One row for each period named by `save_period`.';
 
 CREATE OR REPLACE VIEW vecstore.groups AS
 SELECT corpus.name AS corpus, stored.name, stored.facets
-FROM vecstore._corpora AS corpus JOIN vecstore._groups AS stored ON stored.corpus_id = corpus.id;
+FROM vecstore._listed_corpora AS corpus JOIN vecstore._groups AS stored ON stored.corpus_id = corpus.id;
 COMMENT ON VIEW vecstore.groups IS 'One row for each group of facets named by `save_group`.';
 
 CREATE OR REPLACE VIEW vecstore.ingests AS

@@ -15,8 +15,8 @@ from vecstore.jobs.options import IngestOptions
 from vecstore.settings import Choices
 
 if TYPE_CHECKING:
+    from vecstore.jobs.audit import Difference
     from vecstore.jobs.runs import Summary
-    from vecstore.jobs.verify import Difference
 
 
 class AsyncCorpus(AsyncHandle):
@@ -455,13 +455,13 @@ class AsyncCorpus(AsyncHandle):
         """
         return await self._run(Corpus.retract, ids, period=period, missing=missing, yes=yes, confirm=confirm)
 
-    async def rebuild(self, **choices: Unpack[Choices]) -> "Summary":
+    async def rebuild(self, *, scheduler: str | None = None, **choices: Unpack[Choices]) -> "Summary":
         """Relearn the seeds from the stored documents, and change any settings given, atomically."""
-        return await self._run(Corpus.rebuild, **choices)
+        return await self._run(Corpus.rebuild, scheduler=scheduler, **choices)
 
-    async def verify(self) -> "list[Difference]":
+    async def verify(self, *, scheduler: str | None = None) -> "list[Difference]":
         """The stored rows that differ from what the stored documents give. Empty when all is well."""
-        return await self._run(Corpus.verify)
+        return await self._run(Corpus.verify, scheduler=scheduler)
 
     async def drop(self) -> None:
         """Delete the corpus and its documents."""

@@ -8,8 +8,8 @@ from vecstore.jobs.options import IngestOptions
 from vecstore.settings import Choices
 
 if TYPE_CHECKING:
+    from vecstore.jobs.audit import Difference
     from vecstore.jobs.runs import Summary
-    from vecstore.jobs.verify import Difference
 
 
 class Corpus(Analyses):
@@ -42,17 +42,17 @@ class Corpus(Analyses):
 
         return retract(self.database, self.name, ids, period, missing, yes, confirm)
 
-    def rebuild(self, **choices: Unpack[Choices]) -> "Summary":
+    def rebuild(self, *, scheduler: str | None = None, **choices: Unpack[Choices]) -> "Summary":
         """Relearn the seeds from the stored documents, and change any settings given, atomically."""
         from vecstore.jobs.rebuild import rebuild
 
-        return rebuild(self.database, self.name, choices)
+        return rebuild(self.database, self.name, choices, scheduler)
 
-    def verify(self) -> "list[Difference]":
+    def verify(self, *, scheduler: str | None = None) -> "list[Difference]":
         """The stored rows that differ from what the stored documents give. Empty when all is well."""
         from vecstore.jobs.verify import verify
 
-        return verify(self.database, self.name)
+        return verify(self.database, self.name, scheduler)
 
     def drop(self) -> None:
         """Delete the corpus and its documents."""

@@ -10,6 +10,7 @@ import click
 from vecstore.api.rows import Rows
 from vecstore.cli.options import open_store, show, url_option, write
 from vecstore.demo import CORPUS, CREDIT, ingest_demo
+from vecstore.jobs import warm_up
 
 _WORD, _THEN, _NOW = "energy", "1790..1899", "1970.."
 _BEFORE, _AFTER = "1900..1945", "1980.."
@@ -37,8 +38,9 @@ def demo(url: str | None) -> None:
 
     The corpus is named sotu, and has the party as its facet. Needs the extra "demo".
     """
+    warm_up.start()
     store = open_store(url)
-    click.echo(f"{CREDIT}\nThe first run also compiles code, which can take a minute.", err=True)
+    click.echo(f"{CREDIT}\nThe first run also compiles code, which takes some seconds.", err=True)
     write(f"Corpus {CORPUS}: {ingest_demo(store, progress=True)}\n")
     corpus = store.corpus(CORPUS)
 

@@ -10,9 +10,13 @@ from vecstore.api.rows import Rows
 from vecstore.cli.info import find
 from vecstore.cli.options import combined, format_option, open_store, show, url_option, write
 from vecstore.cli.reading import reading_options
+from vecstore.jobs import warm_up
 from vecstore.settings import EPOCHS, TOKENIZERS
 
 _corpus_argument = click.argument("corpus")
+_scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."
+)
 _SHOWN_DIFFERENCES = 50
 
 # A flag that is left out passes None, which keeps the corpus's setting.
@@ -64,7 +68,7 @@ _settings_options = combined(
 @click.option(
     "--rejects", type=click.Path(dir_okay=False), help="The file for bad records. Implies --skip-bad."
 )
-@click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
+@_scheduler_option
 @_settings_options
 @url_option
 def ingest(corpus: str, paths: tuple[str, ...], url: str | None, **options: Any) -> None:
@@ -81,6 +85,7 @@ def ingest(corpus: str, paths: tuple[str, ...], url: str | None, **options: Any)
         raise click.UsageError("--follow reads standard input only.")
     if not paths and query is None and sys.stdin.isatty():
         raise click.UsageError("Give a PATH or --query, or pipe documents in.")
+    warm_up.start()
     source = None if query is not None else list(paths or "-")
     write(f"{open_store(url).corpus(corpus).ingest(source, progress=True, **options)}\n")
 
@@ -118,6 +123,7 @@ def retract(
 
 @click.command()
 @_corpus_argument
+@_scheduler_option
 @_settings_options
 @url_option
 def rebuild(corpus: str, url: str | None, **settings: Any) -> None:
@@ -131,14 +137,15 @@ def rebuild(corpus: str, url: str | None, **settings: Any) -> None:
 
 @click.command()
 @_corpus_argument
+@_scheduler_option
 @format_option
 @url_option
-def verify(corpus: str, output_format: str, url: str | None) -> None:
+def verify(corpus: str, scheduler: str | None, output_format: str, url: str | None) -> None:
     """Check every stored sum against the stored documents.
 
     Lists the rows that differ, and exits with status 1 if there are any.
     """
-    differences = open_store(url).corpus(corpus).verify()
+    differences = open_store(url).corpus(corpus).verify(scheduler=scheduler)
     rows = Rows(("place", "term"), differences)
     if output_format != "table":
         show(rows, output_format)

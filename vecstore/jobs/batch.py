@@ -13,6 +13,7 @@ from vecstore.jobs.rounds import in_batches
 from vecstore.read import arrays
 from vecstore.read.epochs import epoch_starts
 from vecstore.read.rejects import Reject, stop
+from vecstore.read.schema import DOCUMENT_SCHEMA
 from vecstore.seeds.seed_set import SeedSet
 from vecstore.settings import Settings
 from vecstore.storage.cells import Cells
@@ -35,6 +36,7 @@ class Batch:
 
 def placed_in_epochs(documents: pa.Table, settings: Settings, reject: Reject) -> pa.Table:
     """With the epochs that their dates fall in now: the settings may have changed since they were read."""
+    documents = documents.select(DOCUMENT_SCHEMA.names)
     if settings.epoch == "label":
         return documents
     starts = epoch_starts(documents["moment"], documents["precision"], settings.epoch, settings.timezone)

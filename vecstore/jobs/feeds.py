@@ -39,10 +39,12 @@ class Feed(Protocol):
 
 
 def open_feed(database: Database, job: Job, reject: Reject, stack: ExitStack) -> Feed:
-    if job.scheduler:
-        from vecstore.jobs.distributed import cluster_feed
+    if job.scheduler is not None:
+        # Dask is an extra.
+        from vecstore.jobs.cluster import Cluster
+        from vecstore.jobs.cluster_feed import ClusterFeed
 
-        return stack.enter_context(cluster_feed(database, job, reject))
+        return ClusterFeed(stack.enter_context(Cluster(database, job.scheduler)), job, reject)
     if job.follow:
         return Stream(job, reject, stack)
     if job.query is None:

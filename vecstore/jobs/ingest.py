@@ -30,7 +30,7 @@ def ingest(database: Database, name: str | None, source: object, options: Ingest
     if name is None:
         name = in_transaction(database, partial(get_corpus, name=None)).name
     job = Job.of(name, source, options)
-    job.check(database)
+    job.check()
     request, named_columns = Request(job.choices), job.read.named_columns()
     with (
         ExitStack() as stack,

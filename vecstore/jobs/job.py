@@ -6,7 +6,6 @@ from typing import Any
 
 from tqdm import tqdm
 
-from vecstore.db.database import Database
 from vecstore.errors import ArgumentError
 from vecstore.jobs.options import IngestOptions
 from vecstore.jobs.writer import Policy
@@ -59,7 +58,7 @@ class Job:
     def description(self) -> str:
         return self.query or ("-" if self.follow else " ".join(self.paths or ["records"]))
 
-    def check(self, database: Database) -> None:
+    def check(self) -> None:
         check_corpus_name(self.corpus)
         has_source = self.source is not None and self.paths != []
         if self.query is not None and (has_source or self.follow):
@@ -82,24 +81,13 @@ class Job:
                 raise ArgumentError(
                     f"--rejects would overwrite the input {self.rejects}", "Name another file."
                 )
-        if self.scheduler is not None:
-            self._check_for_workers(database)
+        if self.scheduler is not None and (self.follow or not self.paths or "-" in self.paths):
+            raise ArgumentError(
+                "--scheduler reads files, not standard input, a query or Python objects",
+                "Save the input to files that every worker can reach, or leave out --scheduler.",
+            )
 
     def bar(self, stage: str, total: int | None = None) -> "tqdm[Any]":
         return tqdm(
             desc=stage, total=total, unit=" documents", leave=False, disable=None if self.progress else True
         )
-
-    def _check_for_workers(self, database: Database) -> None:
-        if not self.scheduler:
-            raise ArgumentError("--scheduler is empty", "Pass an address such as tcp://HOST:8786.")
-        if self.follow or not self.paths or "-" in self.paths:
-            raise ArgumentError(
-                "--scheduler reads files, not standard input, a query or Python objects",
-                "Save the input to files that every worker can reach, or leave out --scheduler.",
-            )
-        if database.borrowed:
-            raise ArgumentError(
-                "workers cannot write through the caller's connection",
-                "Connect with a URL to use a scheduler.",
-            )

@@ -4,7 +4,7 @@ from collections import Counter
 from contextlib import closing
 from dataclasses import replace
 
-from vecstore.db.database import Connection, Database
+from vecstore.db.database import Connection, Database, transaction
 from vecstore.db.retry import in_transaction
 from vecstore.errors import ArgumentError
 from vecstore.jobs.batch import placed_in_epochs, tokenize_round
@@ -14,28 +14,43 @@ from vecstore.jobs.runs import Summary, logged_run
 from vecstore.jobs.seeding import Seeding
 from vecstore.jobs.summing import add
 from vecstore.read.rejects import stop
-from vecstore.read.schema import DOCUMENT_SCHEMA
 from vecstore.settings import Choices, Request
-from vecstore.storage.corpora import StoredCorpus, get_corpus, lock_corpus, start_again
-from vecstore.storage.documents import read_stored
+from vecstore.storage.corpora import StoredCorpus, delete_stand_in, get_corpus, lock_corpus, start_again
+from vecstore.storage.documents import Share, read_stored
 from vecstore.storage.parts import compact
 from vecstore.storage.runs import count_work, has_counted
 from vecstore.storage.seeds import load_seeds, store_seeds
 
 
-def rebuild(database: Database, name: str | None, choices: Choices) -> Summary:
+def rebuild(database: Database, name: str | None, choices: Choices, scheduler: str | None) -> Summary:
     """Relearn the seeds, with any settings changed. Readers see the old corpus until it commits."""
     request = Request(choices)
     corpus = in_transaction(database, lambda connection: get_corpus(connection, name))
     corpus.require_sums("rebuild")
 
     def attempt(connection: Connection) -> None:
-        if not has_counted(connection, run.number):
-            locked = lock_corpus(connection, corpus, "exclusive")
-            count_work(connection, run.number, **rebuild_locked(database, connection, locked, request))
+        locked = lock_corpus(connection, corpus, "exclusive")
+        seeding = Seeding(connection, request, locked)
+        if (locked.settings.epoch == "label") != (seeding.settings.epoch == "label"):
+            raise ArgumentError(
+                "a rebuild cannot turn dates into labels, or labels into dates", "Make a new corpus."
+            )
+        if scheduler is not None:
+            # Dask is an extra.
+            from vecstore.jobs.cluster_jobs import rebuild_on_cluster
+
+            rebuild_on_cluster(database, connection, locked, seeding, run.number, scheduler)
+        elif not has_counted(connection, run.number):
+            delete_stand_in(connection, locked)
+            count_work(connection, run.number, **rebuild_locked(database, connection, locked, seeding))
 
     with logged_run(database, corpus.name, "rebuild", None) as run:
-        in_transaction(database, attempt)
+        if scheduler is None:
+            in_transaction(database, attempt)
+        else:
+            # The workers have counted their work, so a second try would count it twice.
+            with transaction(database) as connection:
+                attempt(connection)
     return run.summary
 
 
@@ -43,20 +58,12 @@ def rebuild_locked(
     database: Database,
     connection: Connection,
     corpus: StoredCorpus,
-    request: Request,
+    seeding: Seeding,
     keep_axes: bool = False,
 ) -> Counter[str]:
     """Returns the counts for the log. With `keep_axes`, the new vectors lie near the old ones."""
-    seeding = Seeding(connection, request, corpus)
-    if (corpus.settings.epoch == "label") != (seeding.settings.epoch == "label"):
-        raise ArgumentError(
-            "a rebuild cannot turn dates into labels, or labels into dates", "Make a new corpus."
-        )
-    with closing(read_stored(connection, corpus)) as stored:
-        placed = (
-            placed_in_epochs(each.select(DOCUMENT_SCHEMA.names), seeding.settings, stop) for each in stored
-        )
-        spool = Spool(seeding.watch(placed))
+    with closing(read_stored(connection, corpus, Share())) as stored:
+        spool = Spool(seeding.watch(placed_in_epochs(each, seeding.settings, stop) for each in stored))
     with spool:
         seeds, learned_tokens = seeding.finish(load_seeds(connection, corpus) if keep_axes else None)
         start_again(connection, corpus, seeding.settings)

@@ -9,6 +9,7 @@ from vecstore.db.database import Connection, Database, query, transaction
 from vecstore.db.retry import retrying
 from vecstore.errors import InputError, VecstoreError, VecstoreWarning
 from vecstore.jobs.loader import Tally
+from vecstore.jobs.seeding import Seeding
 from vecstore.settings import Request
 from vecstore.storage.corpora import StoredCorpus, corpus_size, get_corpus, lock_corpus, try_lock_corpus
 from vecstore.storage.runs import count_work, finish_run, insert_run
@@ -109,5 +110,6 @@ def _relearn(database: Database, connection: Connection, corpus: StoredCorpus, t
 
     log.info('Corpus "%s" has grown to %s tokens: relearning its seeds.', corpus.name, f"{tokens:,}")
     run = insert_run(connection, corpus.name, "relearn", None).id
-    count_work(connection, run, **rebuild_locked(database, connection, corpus, Request({}), keep_axes=True))
+    seeding = Seeding(connection, Request({}), corpus)
+    count_work(connection, run, **rebuild_locked(database, connection, corpus, seeding, keep_axes=True))
     finish_run(connection, run, "done")

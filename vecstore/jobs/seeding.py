@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from vecstore.db.database import Connection
 from vecstore.errors import ArgumentError
+from vecstore.jobs import warm_up
 from vecstore.seeds.sample import Sample
 from vecstore.settings import SEED_SETTINGS, Request, Settings
 from vecstore.storage.corpora import StoredCorpus, get_corpus, require_timezone
@@ -52,7 +53,7 @@ class Seeding:
         with ThreadPoolExecutor(1) as loader:
             for number, table in enumerate(tables):
                 if number == 0:
-                    loader.submit(Sample().tokens, self.settings.tokenizer, self.settings.tokenizer_version)
+                    loader.submit(self._load_compiled_code)
                 if self.needs_sample:
                     self.sample.add(table)
                 yield table
@@ -76,6 +77,10 @@ class Seeding:
             seeds = rotated_onto(seeds, like, self.sample, self.settings)
         self.sample = Sample()
         return seeds, tokens
+
+    def _load_compiled_code(self) -> None:
+        warm_up.start().result()
+        Sample().tokens(self.settings.tokenizer, self.settings.tokenizer_version)
 
     def _require_fit(self, donor: StoredCorpus) -> None:
         for setting in SEED_SETTINGS:

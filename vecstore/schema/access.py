@@ -11,7 +11,7 @@ READABLE = {
     "_alembic_version": "version_num",
     "_corpora": "id name kind epoch timezone tokenizer tokenizer_version seeds dim window stop_words order"
     " phrases split frozen seed_version seed_digest learned_tokens typical_size noise_dimensions created"
-    " topic_dim topic_window columns",
+    " topic_dim topic_window columns replaces",
     "_definitions": "hash release objects pgvector_schema",
     "_documents": "corpus_id tokens moment precision in_utc digest id epoch facet",
     "_groups": "corpus_id name facets",
@@ -23,6 +23,7 @@ READABLE = {
     "_seeds": "corpus_id stop_words phrases slot_of_offset names",
     "_seed_vectors": "corpus_id code term seeds",
     "_vectors": "part_id count weight weight_squares squares common counted term narrow wide residue",
+    "_listed_corpora": WHOLE_VIEW,
     "_cells": WHOLE_VIEW,
     "_corpus_parts": WHOLE_VIEW,
     "_rows": WHOLE_VIEW,

@@ -57,11 +57,11 @@ def copy_in(connection: Connection, target: str, chunks: Iterable[Sequence[Colum
     with psycopg.Cursor(connection) as cursor, cursor.copy(statement) as copy:
         copy.write(_HEADER)
         for columns in chunks:
-            copy.write(_encode(columns).data)
+            copy.write(encode(columns).data)
         copy.write(_TRAILER)
 
 
-def _encode(columns: Sequence[Column]) -> NDArray[np.uint8]:
+def encode(columns: Sequence[Column]) -> NDArray[np.uint8]:
     sizes = np.sum([np.maximum(column.lengths, 0) for column in columns], axis=0) + 2 + 4 * len(columns)
     cursors = sizes.cumsum() - sizes
     encoded = np.empty(sizes.sum(), np.uint8)

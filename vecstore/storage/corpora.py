@@ -108,7 +108,33 @@ def start_again(connection: Connection, corpus: StoredCorpus, settings: Settings
         query(connection, "SELECT vecstore._reread_saved_periods(%s)", [corpus.id])
 
 
+def insert_stand_in(connection: Connection, corpus: StoredCorpus, settings: Settings) -> StoredCorpus:
+    """An empty corpus that no view lists, for `take_over`."""
+    delete_stand_in(connection, corpus)
+    # No user can give a name that starts with a space.
+    stand_in = insert_corpus(connection, f" {corpus.name}", settings)
+    assert stand_in
+    query(connection, "UPDATE vecstore._corpora SET replaces = %s WHERE id = %s", [corpus.id, stand_in.id])
+    return stand_in
+
+
+def take_over(connection: Connection, corpus: StoredCorpus, stand_in: StoredCorpus) -> None:
+    """Give an emptied corpus the documents and sums of its stand-in."""
+    lock_corpus(connection, stand_in, "exclusive")
+    query(connection, "SELECT vecstore._take_over(%s, %s)", [corpus.id, stand_in.id])
+    delete_corpus(connection, stand_in)
+
+
+def delete_stand_in(connection: Connection, corpus: StoredCorpus) -> None:
+    """One is left over if a rebuild on a cluster was killed."""
+    for row in query(
+        connection, f"SELECT {_COLUMNS} FROM vecstore._corpora WHERE replaces = %s", [corpus.id]
+    ):
+        delete_corpus(connection, lock_corpus(connection, _corpus(row), "exclusive"))
+
+
 def delete_corpus(connection: Connection, corpus: StoredCorpus) -> None:
+    delete_stand_in(connection, corpus)
     query(connection, "SELECT vecstore._clear(%s)", [corpus.id])
     for table in ("_documents", "_seed_vectors"):
         query(connection, f"DELETE FROM vecstore.{table} WHERE corpus_id = %s", [corpus.id])

@@ -27,6 +27,7 @@ POSTGRES_EPOCH = np.datetime64("2000-01-01", "us").astype(np.int64)
 STORED_SCHEMA = pa.schema(
     [*DOCUMENT_SCHEMA, ("tokens", pa.int64()), ("codes", pa.large_string()), ("own_terms", pa.large_string())]
 )
+_TOKEN_BYTES = 7
 _READ = f"""id, uuid_send(digest), timestamp_send(moment),
     CASE WHEN in_utc THEN {Precision.INSTANT:d} ELSE precision END, epoch, facet, fields::text, tokens,
     codes, coalesce(own_terms, ''), text"""
@@ -60,6 +61,14 @@ class Chosen(NamedTuple):
                 WHERE corpus_id = %s AND epoch = cell.epoch AND facet = cell.facet OFFSET 0
             ) AS inside)"""
         return cls(ids, [corpus.name, period, corpus.id])
+
+
+class Share(NamedTuple):
+    """The documents of some epochs, or of all; or one `of` several even shares of them."""
+
+    epochs: list[str] | None = None
+    number: int = 0
+    of: int = 1
 
 
 def match(connection: Connection, corpus: StoredCorpus, documents: pa.Table) -> NDArray[np.uint8]:
@@ -117,15 +126,33 @@ def any_stored(connection: Connection, corpus: StoredCorpus, chosen: Chosen) -> 
     return query(connection, statement, [corpus.id, *chosen.parameters]) != [(0,)]
 
 
+def split_stored(connection: Connection, corpus: StoredCorpus, size: int) -> list[Share]:
+    """All the documents, in shares of about `size` bytes of text."""
+    statement = "SELECT epoch, tokens FROM vecstore.epochs WHERE corpus = %s ORDER BY sort_key"
+    runs: list[tuple[list[str], int]] = []
+    for epoch, tokens in query(connection, statement, [corpus.name]):
+        epochs, held = runs.pop() if runs and runs[-1][1] + tokens * _TOKEN_BYTES <= size else ([], 0)
+        runs.append(([*epochs, epoch], held + tokens * _TOKEN_BYTES))
+    return [
+        Share(epochs, number, count)
+        for epochs, held in runs
+        for count in [1 + held // (size + 1)]
+        for number in range(count)
+    ]
+
+
 def read_stored(
-    connection: Connection, corpus: StoredCorpus, epochs: list[str] | None = None
+    connection: Connection, corpus: StoredCorpus, share: Share
 ) -> Generator[pa.Table, None, None]:
     """The documents, cell by cell. The connection is locked until the last table, or until closed."""
-    wanted = "IS NOT NULL" if epochs is None else "= ANY (%s::text[])"
     statement = f"""
-        SELECT {_READ} FROM vecstore._documents WHERE corpus_id = %s AND epoch {wanted}
+        SELECT {_READ} FROM vecstore._documents
+        WHERE corpus_id = %s AND epoch IS NOT NULL AND (%s::text[] IS NULL OR epoch = ANY (%s::text[]))
+          AND (hashtext(id) & 2147483647) %% %s = %s
         ORDER BY epoch, facet"""
-    return _tables(connection, corpus, statement, [corpus.id] if epochs is None else [corpus.id, epochs])
+    return _tables(
+        connection, corpus, statement, [corpus.id, share.epochs, share.epochs, share.of, share.number]
+    )
 
 
 def read_without_token_arrays(

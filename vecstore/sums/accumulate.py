@@ -50,7 +50,9 @@ def accumulate(
     """
     gap = tokens.terms.index(GAP) if GAP in tokens.terms else -1
     cell_starts = tokens.offsets[cell_bounds]
-    row_cell, row_term = _list_rows(tokens.ids, cell_starts, tokens.alphabetical(), gap)
+    alphabetical = tokens.alphabetical().astype(np.int32)
+    keys = np.sort(_list_rows(tokens.ids, cell_starts, np.argsort(alphabetical), gap))
+    row_cell, row_term = (keys >> 32).astype(np.int32), alphabetical[keys & 0xFFFFFFFF]
     pieces = cut_into_pieces(tokens.offsets, np.flatnonzero(tokens.ids == gap), split)
     cell_pieces = np.searchsorted(pieces[:, 0], cell_starts)
     packed = pack(sections)
@@ -81,25 +83,17 @@ def _chunks(row_cell: NDArray[np.int32], width: int) -> Iterator[slice]:
 
 @compiled
 def _list_rows(
-    ids: NDArray[np.int32], cell_starts: NDArray[np.int64], alphabetical: NDArray[np.int64], gap: int
-) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-    """Each cell's distinct terms, in the order of the table's key."""
-    rank, last_cell = np.empty(len(alphabetical), np.int32), np.full(len(alphabetical), -1, np.int32)
-    for place in range(len(alphabetical)):
-        rank[alphabetical[place]] = place
-    row_cell, row_term = np.empty(len(ids), np.int32), np.empty(len(ids), np.int32)
-    rows = 0
+    ids: NDArray[np.int32], cell_starts: NDArray[np.int64], rank: NDArray[np.int64], gap: int
+) -> NDArray[np.int64]:
+    """For each cell and each of its terms, a number that sorts by cell and then by the term's `rank`."""
+    cells_seen, keys, rows = np.zeros(len(rank), np.int64), np.empty(len(ids), np.int64), 0
     for cell in range(len(cell_starts) - 1):
-        first = rows
-        for term in ids[cell_starts[cell] : cell_starts[cell + 1]]:
-            if last_cell[term] != cell and term != gap:
-                last_cell[term] = row_cell[rows] = cell
-                row_term[rows] = rank[term]
+        for place in range(cell_starts[cell], cell_starts[cell + 1]):
+            term = np.uint32(ids[np.uint64(place)])
+            if cells_seen[term] <= cell and term != gap:
+                cells_seen[term], keys[rows] = cell + 1, cell << 32 | rank[term]
                 rows += 1
-        row_term[first:rows].sort()
-        for row in range(first, rows):
-            row_term[row] = alphabetical[row_term[row]]
-    return row_cell[:rows], row_term[:rows]
+    return keys[:rows]
 
 
 @compiled

@@ -4,9 +4,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from vecstore.compiled import compiled
+from vecstore.read import arrays
 
 # The term of a token that ends a window and is never counted.
 GAP = ""
@@ -65,7 +67,7 @@ class Tokens:
 
     def alphabetical(self) -> NDArray[np.int64]:
         """The term numbers in code point order, which is the order of Postgres's index."""
-        return np.array(sorted(range(len(self.terms)), key=self.terms.__getitem__), np.int64)
+        return arrays.to_numpy(pc.sort_indices(arrays.from_strings(self.terms)), np.int64)
 
 
 # NumPy would first copy the ids to 64 bits, and holds the interpreter's lock.

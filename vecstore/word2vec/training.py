@@ -19,7 +19,7 @@ from vecstore.read.space import Space
 from vecstore.seeds.sample import Sample
 from vecstore.settings import Request
 from vecstore.storage.corpora import StoredCorpus, get_corpus
-from vecstore.storage.documents import read_stored
+from vecstore.storage.documents import Share, read_stored
 from vecstore.storage.seeds import load_seeds
 from vecstore.storage.word2vec import training_epochs
 from vecstore.text.phrases import find_phrases, join_phrases
@@ -117,7 +117,7 @@ class _Text:
 
     def of(self, epochs: list[str]) -> Tokens:
         """The documents come in the order of their digests: shuffled, and the same on every run."""
-        documents = pa.concat_tables(read_stored(self.connection, self.source, epochs)).select(
+        documents = pa.concat_tables(read_stored(self.connection, self.source, Share(epochs))).select(
             ["digest", "text"]
         )
         texts, settings = documents.sort_by("digest")["text"].combine_chunks(), self.source.settings
@@ -174,7 +174,7 @@ def _phrases(connection: Connection, source: StoredCorpus) -> list[str]:
     if source.settings.phrases:
         return load_seeds(connection, source).phrases
     sample = Sample()
-    for documents in read_stored(connection, source):
+    for documents in read_stored(connection, source, Share()):
         sample.add(documents)
     return find_phrases(
         sample.tokens(source.settings.tokenizer, source.settings.tokenizer_version)[0].without({GAP})
