@@ -14,10 +14,11 @@ def main() -> None:
         ingest_demo(store)
         sotu = store.corpus(CORPUS)
         drawn = {
+            "sense_shares": charts.sense_shares(sotu, "welfare", step="25 years"),
+            "drivers": charts.drivers(sotu, "welfare", "..1945", "1960.."),
             "trajectory": charts.trajectory(sotu, "security", step="decade"),
-            "timeline": charts.timeline(sotu, "power", step="decade"),
-            "drift": charts.drift(sotu, "1900..1945", "1980..", topn=12),
-            "explain_drift": charts.explain_drift(sotu, "power", "1850..1899", "1900..1949"),
+            "similarities": charts.similarities(sotu, "welfare", ["happiness", "reform"], step="25 years"),
+            "drift": charts.drift(sotu, "1900..1945", "1980..", topn=12, ordinary=True),
         }
     for name, chart in drawn.items():
         charts.save(chart, IMAGES / f"{name}.svg")

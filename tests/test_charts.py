@@ -169,9 +169,11 @@ def test_neighbours_over_time_are_each_steps_own(news):
 
 
 def test_doubtful_equivalents_are_drawn_narrow(news):
-    (cells,) = records(charts.equivalents(news, "comet", "2000"), "rank")
+    (cells,) = records(charts.equivalents(news, "wheat", "2000", min_count=40), "rank")
     narrow = {cell["period"] for cell in cells if cell["bottom"] - cell["top"] < 0.5}
-    assert narrow == {row.period for row in news.equivalents("comet", "2000", topn=1) if row.confidence < 0.2}
+    assert narrow == {
+        row.period for row in news.equivalents("wheat", "2000", topn=1, min_count=40) if row.confidence < 0.2
+    }
     assert narrow
 
 

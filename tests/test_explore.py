@@ -189,6 +189,8 @@ def test_postgres_refuses_writes_and_the_session_is_left_as_it_was(store, client
         ("table/most_similar.json?word=cell&topn=many", "topn must be a whole number"),
         ("table/most_similar.json?word=a%00b", "NUL"),
         ("chart/timeline.json", "word"),
+        ("sides?before=..2002&after=2002..", "overlap"),
+        ("sides?before=soon", '"soon" is neither a date'),
         ("outline?corpus=absent", 'no corpus "absent"'),
     ],
 )
@@ -240,6 +242,16 @@ def test_a_late_word_gets_periods_and_a_step_of_its_own(store):
     span = choices.span_of(speeches, "covid", None)
     assert (choices.usual_step(speeches), span["step"], span["within"]) == ("decade", "year", "2021..2024")
     assert chosen(speeches, word="covid") == ["2021..2022", "2023..2024"]
+
+
+def test_a_rare_word_gets_longer_steps(vecstore_store):
+    corpus = vecstore_store.corpus("days")
+    rows = [
+        {"date": str(1960 + n // 10), "text": f"the word {n}th " * 3 + "rare one" * (n % 2)}
+        for n in range(400)
+    ]
+    corpus.ingest(rows, seeds="hashed", stop_words="none", dim=32)
+    assert [choices.span_of(corpus, word, None)["step"] for word in ("word", "rare")] == ["year", "5 years"]
 
 
 @pytest.mark.parametrize(
@@ -378,13 +390,15 @@ def test_the_word_box_completes_and_takes_patterns_and_lists(page, address):
 def test_periods_are_dragged_picked_and_kept(page, address):
     visit(page, address)
     lane = page.locator(".lane.after").bounding_box()
-    page.mouse.move(lane["x"] + 0.45 * lane["width"], lane["y"] + 5)
+    page.mouse.move(lane["x"] + 0.35 * lane["width"], lane["y"] + 5)
     page.mouse.down()
     page.mouse.move(lane["x"] + 0.8 * lane["width"], lane["y"] + 5)
     page.mouse.up()
-    expect(page.get_by_label("Later period")).to_have_value("2003..2005")
+    expect(page.get_by_label("Later period")).to_have_value("2002..2005")
+    settled(page)
+    expect(page.get_by_label("Earlier period")).to_have_attribute("placeholder", "2000–2001")
     page.locator("#after-group").select_option("south")
-    expect(page.locator("dt.after").first).to_contain_text("2003–2005 (south)")
+    expect(page.locator("dt.after").first).to_contain_text("2002–2005 (south)")
     # Typed, and never sent.
     page.get_by_label("Earlier period").fill("2001")
     page.locator("article").first.locator("dd a").first.click()
@@ -392,7 +406,7 @@ def test_periods_are_dragged_picked_and_kept(page, address):
     page.get_by_label("Earlier period").fill("North")
     page.get_by_role("link", name="What changed").click()
     expect(page.locator("dt.before").first).to_contain_text("North")
-    expect(page.get_by_label("Later period")).to_have_value("2003..2005@south")
+    expect(page.get_by_label("Later period")).to_have_value("2002..2005@south")
     expect(page.get_by_role("heading", name="More used in North")).to_be_visible()
 
 

@@ -19,6 +19,10 @@ def spoken(period: object) -> str:
     return re.sub("\0", lambda _: next(names, ""), text)
 
 
+def in_sentence(period: str) -> str:
+    return re.sub(r"^(?=\d+0s\b)", "the ", spoken(period))
+
+
 def scope(corpus: str, period: object = "all") -> str:
     return f"Corpus {corpus}." if period == "all" else f"Corpus {corpus}, {spoken(period)}."
 

@@ -173,7 +173,8 @@ def _heat_map(
     shade = alt.Color(
         "similarity:Q",
         scale=alt.Scale(range=_SHADES, interpolate="lab"),
-        legend=alt.Legend(title="Cosine similarity", gradientLength=120, gradientThickness=10, tickCount=3),
+        # A gradient would be tied to the address that the page had when it was drawn.
+        legend=alt.Legend(title="Similarity", type="symbol", symbolType="square", tickCount=4),
     )
     layers = [
         ground.mark_rect(fill="#fafafa", stroke="#d0d0d0", strokeWidth=0.6).encode(

@@ -8,7 +8,7 @@ import altair as alt
 
 from vecstore.api.corpus import Corpus
 from vecstore.charts.about import about
-from vecstore.charts.captions import listed, scope, spoken
+from vecstore.charts.captions import in_sentence, listed, scope
 from vecstore.charts.style import (
     BLUE,
     FEW_USES,
@@ -83,7 +83,7 @@ def timeline(
     changes = [name for name in axis.spans if name in sure]
     notes = [
         scope(facts.name, arguments.get("within", "all")),
-        f"Dashed: a new use starts in {' and in '.join(map(spoken, changes))}." if changes else "",
+        f"Dashed: a new use starts in {' and in '.join(map(in_sentence, changes))}." if changes else "",
         "Too few documents per step to measure drift."
         if "drift" in measures and "drift" not in series and len(rows) > 1
         else "",

@@ -1,5 +1,6 @@
 """What the page offers and preselects: words, steps, groups and the stretch of time to show."""
 
+from statistics import median
 from typing import Any
 
 from vecstore.api.corpus import Corpus
@@ -66,16 +67,16 @@ def span_of(corpus: Corpus, word: str, chosen_step: str | None) -> dict[str, Any
     facts, epochs = about(corpus), _epochs(corpus)
     used = uses(corpus, word, usual_step(corpus))
     first, last = used_ends(corpus, word, list(used))
-    total, counts = sum(used.values()), _step_counts(corpus, [first, last])
-    most = min(_documents(corpus) / _ENOUGH_DOCUMENTS, total / (2 * FEW_USES))
-    step = chosen_step or _fitting_step(counts, most)
+    counts = _step_counts(corpus, [first, last])
+    step = chosen_step or _filled_step(corpus, word, counts)
+    coarser = {each: count for each, count in counts.items() if count <= counts.get(step or "", 0)}
     extent = joined(first, last, facts.epoch)
     return {
-        "uses": total,
+        "uses": sum(used.values()),
         "extent": spoken(extent),
         "within": extent if facts.additive and [first, last] != [epochs[0], epochs[-1]] else "all",
         "step": step,
-        "coarse": chosen_step or _coarse_step(counts) or step,
+        "coarse": chosen_step or _coarse_step(coarser) or step,
         "steps": [
             {"period": name, "name": spoken(joined(name, name, facts.epoch))}
             for name in uses(corpus, word, step)
@@ -100,13 +101,14 @@ def uses(corpus: Corpus, word: str, step: str | None, within: str = "all") -> di
 
 def usual_step(corpus: Corpus) -> str | None:
     counts = _step_counts(corpus, _epochs(corpus))
-    return _fitting_step(counts, _documents(corpus) / _ENOUGH_DOCUMENTS)
+    return next(iter(_readable_steps(corpus, counts)), None)
 
 
 def bar_step(corpus: Corpus) -> str | None:
-    """The step of the time axis on which periods are dragged."""
+    """The step of the time axis on which periods are dragged, or None for the epoch itself."""
     counts = _step_counts(corpus, _epochs(corpus))
-    return next((step for step, count in counts.items() if count <= _MOST_BARS), None)
+    fitting = [step for step, count in counts.items() if count <= _MOST_BARS]
+    return fitting[0] if 0 < len(fitting) < len(counts) else None
 
 
 def completions(corpus: Corpus, start: str) -> list[str]:
@@ -181,7 +183,19 @@ def _coarse_step(counts: dict[str, float]) -> str | None:
     return next((step for step in whole if _FEWEST_STEPS <= counts[step] <= _FEW_STEPS), None)
 
 
-def _fitting_step(counts: dict[str, float], most: float) -> str | None:
-    """The finest step that gives a readable chart, of few steps or of no more than the text can fill."""
-    fitting = (step for step, count in counts.items() if count <= max(_FEW_STEPS, min(_MOST_STEPS, most)))
-    return next(fitting, next(reversed(counts), None))
+def _readable_steps(corpus: Corpus, counts: dict[str, float]) -> list[str]:
+    """Those that give few steps, or no more than the documents can fill; and at worst the longest."""
+    most = max(_FEW_STEPS, min(_MOST_STEPS, _documents(corpus) / _ENOUGH_DOCUMENTS))
+    return [step for step, count in counts.items() if count <= most] or list(counts)[-1:]
+
+
+def _filled_step(corpus: Corpus, word: str, counts: dict[str, float]) -> str | None:
+    """The finest readable step in which a word mostly has uses enough, short of leaving too few steps."""
+    chosen = None
+    for step in _readable_steps(corpus, counts):
+        if chosen and (
+            counts[step] < _FEWEST_STEPS or median(uses(corpus, word, chosen).values()) >= FEW_USES
+        ):
+            break
+        chosen = step
+    return chosen

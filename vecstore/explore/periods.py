@@ -6,8 +6,9 @@ from itertools import accumulate
 from typing import Any
 
 from vecstore.api.corpus import Corpus
+from vecstore.api.store import Store
 from vecstore.charts.about import about
-from vecstore.charts.captions import spoken
+from vecstore.charts.captions import in_sentence, spoken
 from vecstore.charts.lines import BREAKS
 from vecstore.charts.style import SIGNIFICANT
 from vecstore.errors import PeriodError, TermError
@@ -22,6 +23,9 @@ def sides(
     early, late = (_understood(corpus, text) if text else None for text in (before, after))
     if early and late:
         chosen = [early, late]
+        # Every comparison would refuse them, and one message is enough.
+        statement = "SELECT vecstore._refuse_overlap(vecstore._corpus(%s), %s, %s)"
+        Store(corpus.database).sql(statement, [corpus.corpus_name(), early, late])
     else:
         chosen = _word_periods(corpus, word, step) if word else _corpus_periods(corpus)
         if early:
@@ -46,8 +50,10 @@ def turns(corpus: Corpus, word: str, step: str | None) -> dict[str, Any]:
 
     found = [
         {
-            "when": spoken(joined(steps[cut], steps[cut], epoch)),
-            "range": spoken(joined(sure[cut].earliest or steps[cut], sure[cut].latest or steps[cut], epoch)),
+            "when": in_sentence(joined(steps[cut], steps[cut], epoch)),
+            "range": in_sentence(
+                joined(sure[cut].earliest or steps[cut], sure[cut].latest or steps[cut], epoch)
+            ),
             "drift": sure[cut].drift,
             "before": between(start, cut),
             "after": between(cut, end),

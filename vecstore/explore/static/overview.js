@@ -33,7 +33,7 @@ function card(view, row, sides, companies) {
 
 function unjudged(sides) {
   const sizes = sides.map(({ name, documents }) => `${name} has ${counted(documents, "document")}`).join(", and ");
-  return caution(`No word can be judged here: ${sizes}. A word must be used 20 times, and spread over about eight ` +
+  return caution(`No word can be judged here: ${sizes}. A word must be used 20 times, and spread evenly over eight or more ` +
     "documents, on each side. Try longer periods, or ", link({ before: "", after: "" }, "the usual ones"), ".");
 }
 
@@ -65,7 +65,7 @@ function moved(view, sides, direction) {
     downloads(view, "emerging", { ...asked, topn }),
   ] : note("None, beyond what chance gives.");
   return box("", subheading(`More used in ${sides[Number(direction === "rising")].name}`),
-    growing(10, 100, (topn) => rowsOf(view, "emerging", { ...asked, topn }), draw));
+    growing(10, 21, (topn) => rowsOf(view, "emerging", { ...asked, topn }), draw));
 }
 
 export function overview(page, { before, after, names }) {

@@ -61,9 +61,11 @@ function tooltip(handler, event, item, value) {
   handler.element().title = lines.join("\n");
 }
 
+const MARKS = ".role-mark > *";
+
 // Vega keeps the datum of each mark on its SVG element.
 function makeClickable(drawing, pick) {
-  for (const mark of drawing.querySelectorAll(".role-mark > *")) {
+  for (const mark of drawing.querySelectorAll(MARKS)) {
     const datum = mark.__data__?.datum ?? {};
     const act = datum.term ? () => wordLink(datum.term).click() : pick && (datum.period || datum.sense) && (() => pick(datum));
     if (!act) continue;
@@ -90,8 +92,8 @@ export function chart(view, analysis, values, pick) {
       // The interpreter (`ast`) runs without eval, which the page's policy forbids.
       drawn = await vegaEmbed(drawing, spec, { renderer: "svg", ast: true, actions: false, defaultStyle: false, tooltip });
       makeClickable(drawing, pick);
-      holder.replaceChildren(...warnings.map((warning) => caution(warning)), drawing,
-        downloads(view, analysis, values, ["csv", "svg", "png", "pdf"]));
+      holder.replaceChildren(...warnings.map((warning) => caution(warning)), drawing);
+      if (drawing.querySelector(MARKS)) holder.append(downloads(view, analysis, values, ["csv", "svg", "png", "pdf"]));
     };
     await draw();
     const watcher = new ResizeObserver(() => {
@@ -106,11 +108,11 @@ export function chart(view, analysis, values, pick) {
 }
 
 // No text holds this by chance, so splitting on it finds the word and nothing else.
-const MARK = `⟦${visit}⟧`;
-export const marks = [MARK, MARK];
+const SEPARATOR = `⟦${visit}⟧`;
+export const marks = [SEPARATOR, SEPARATOR];
 
 export function quotation(view, { passage, date, document }) {
-  const [before, word, after] = passage.split(MARK);
+  const [before, word, after] = passage.split(SEPARATOR);
   const day = date && new Date(date).toLocaleDateString("sv", { timeZone: view.outline.timezone });
   // Documents that are dated by year are stored under its first day.
   const shown = ["year", "decade"].includes(view.outline.epoch) ? day?.replace(/-01-01$/, "") : day;

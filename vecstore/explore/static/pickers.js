@@ -57,22 +57,31 @@ export function periodPicker({ outline }, state, sides) {
   }));
   const sizes = box("sizes", columns);
 
-  const cover = (name, covered) => {
-    lanes[name].replaceChildren(...covered.map((bar) => element("i", { style: placed(bar.span) })));
-    const all = new Set(covered);
+  const covered = { before: new Set(), after: new Set() };
+  const cover = (name, chosen) => {
+    const all = (covered[name] = new Set(chosen));
+    const starts = bars.filter((bar, at) => all.has(bar) && !all.has(bars[at - 1]));
+    const ends = bars.filter((bar, at) => all.has(bar) && !all.has(bars[at + 1]));
+    lanes[name].replaceChildren(...starts.map((bar, run) => element("i", { style: placed([bar.span[0], ends[run].span[1]]) })));
     bars.forEach((bar, at) => columns[at].classList.toggle(name, all.has(bar)));
   };
   const range = (first, last) => (first.ends[0] === last.ends[1] ? first.ends[0] : `${first.ends[0]}..${last.ends[1]}`);
   // On the bars themselves, a drag moves the period that was nearer to where it began.
   let middle = bars.length / 2;
   const targets = [[sizes, (start) => SIDES[Number(start >= middle)]], ...SIDES.map((name) => [lanes[name], () => name])];
+  const preview = (name, first, last) => {
+    cover(name, bars.slice(bars.indexOf(first), bars.indexOf(last) + 1));
+    inputs[name].placeholder = range(first, last);
+  };
+  const choose = (name, first, last) => {
+    preview(name, first, last);
+    const other = SIDES.find((each) => each !== name);
+    // Two periods may share no document, so the other gives way.
+    const clash = parts(name)[1] === parts(other)[1] && [...covered[name]].some((bar) => covered[other].has(bar));
+    go({ [name]: written(range(first, last), parts(name)[1]), ...(clash && { [other]: "" }) });
+  };
   for (const [area, side] of targets) {
-    draggable(area, outline,
-      (start, first, last) => {
-        cover(side(start), bars.slice(bars.indexOf(first), bars.indexOf(last) + 1));
-        inputs[side(start)].placeholder = range(first, last);
-      },
-      (start, first, last) => go({ [side(start)]: written(range(first, last), parts(side(start))[1]) }));
+    draggable(area, outline, (start, ...ends) => preview(side(start), ...ends), (start, ...ends) => choose(side(start), ...ends));
   }
 
   sides.then((found) => {

@@ -35,7 +35,7 @@ function turns(view, { word, step }) {
   return later(async () => {
     const { judged, turns } = await answer(view, "turns", { word, step });
     if (!judged) return text("There are too few uses, in too few documents, to date a change.");
-    if (!turns.length) return text("At no date does its use change surely more than that of a typical word.");
+    if (!turns.length) return text("At no date does its use change surely more than that of a typical word. Its early and late uses are compared below all the same.");
     return element("ul", {}, turns.map(({ when, range, before, after }) => element("li", {},
       "A new use most likely starts in ", element("strong", {}, when), ". ", range !== when && `Any date in ${range} fits nearly as well. `,
       turns.length > 1 && link({ before, after }, "Compare before and after"))));
@@ -132,7 +132,7 @@ export async function wordPage(page, state) {
       chart(view, "trajectory", { word, step: coarse, within }),
     ]),
     following("Its equivalents", [before, after, source], (view) => withUsed((used) => {
-      const from = source === "before" ? used[0] : used.at(-1);
+      const from = used[SIDES.indexOf(source)] ?? used.findLast((side) => side.uses >= view.outline.style.few) ?? used.at(-1);
       return used.length ? [
         note("The words that, at each time, played the part that this word has in one period."),
         box("controls", select("source", "Its part in", used.map((side, at) => [SIDES[at], side.name]), SIDES[used.indexOf(from)])),
