@@ -60,7 +60,7 @@ HELP = {
 _BY_SQL_TYPE: dict[str, dict[str, Any]] = {
     "text": {},
     "text[]": {"type": values.WordList(), "multiple": True},
-    "integer": {"type": int, "metavar": "N"},
+    "integer": {"type": values.integer, "metavar": "N"},
     "float8": {"type": float},
     "boolean": {},
     "vector": {"type": values.vector},

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 import sys
 
 import click
@@ -40,13 +41,20 @@ def vector(text: str) -> list[float]:
         components = json.loads(sys.stdin.buffer.read() if text == "-" else text)
         if isinstance(components, list) and components and all(map(math.isfinite, components)):
             return components
-    except (ValueError, TypeError, OverflowError):
+    except (ValueError, TypeError, OverflowError, RecursionError):
         pass
     raise ValueError("write a vector as [1,2,3].")
+
+
+def integer(text: str) -> int:
+    """One that Postgres's integer can hold."""
+    if not re.fullmatch(r"[-+]?[0-9]{1,9}", text):
+        raise ValueError(f"{text[:30]!r} is not a whole number of up to nine digits.")
+    return int(text)
 
 
 def limit(text: str) -> int | None:
     """A number of rows, or all."""
     if text != "all" and not text.isdecimal():
         raise ValueError(f"{text!r} is neither a number of rows nor 'all'.")
-    return None if text == "all" else int(text)
+    return None if text == "all" else integer(text)
