@@ -91,6 +91,11 @@ def test_removed_text_leaves_one_gap():
     ]
 
 
+def test_word2vec_gets_the_stretches_between_gaps():
+    tokens = tokenize(arrays.from_strings(["a b @ @ @ c", "d"]), "words", 2)
+    assert spelled(tokens.cut_at_gaps()) == [["a", "b"], ["c"], ["d"]]
+
+
 def test_no_phrase_holds_a_gap():
     documents = ["white @ @ @ house"] * 10 + [f"the w{number % 400} of the" for number in range(4_000)]
     assert find_phrases(tokenize(arrays.from_strings(documents), "words", 2)) == []

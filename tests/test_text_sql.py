@@ -1,6 +1,7 @@
 """SQL reads a query word, and finds a use in a stored text, as the tokenizer does."""
 
 import re
+import sys
 
 import pytest
 from command_line import CommandLine
@@ -144,3 +145,17 @@ def test_a_new_corpus_reads_by_the_latest_rules_and_an_old_one_until_it_is_rebui
     assert vocabulary("old") == {"after", "the", "u", "s", "told", "us", "bread"}
     run("rebuild", "old", "--tokenizer-version", 2)
     assert vocabulary("old") == vocabulary("new")
+
+
+@pytest.mark.parametrize("stop_words", ["none", "top:1"])
+def test_examples_pass_over_a_longer_word_that_holds_the_characters(url, stop_words):
+    with vecstore.connect(url) as store:
+        document = {"date": 2000, "text": "的，的，国家的，中国的国。"}
+        store.corpus("c").ingest(document, **QUICK | {"stop_words": stop_words})
+        assert [row.passage for row in store.corpus("c").examples("国")] == ["的，的，国家的，中国的**国**。"]
+
+
+def test_without_the_extra_an_ingest_says_how_to_install_it(url, monkeypatch):
+    monkeypatch.setitem(sys.modules, "icu4py.breakers", None)
+    record = '{"date": "2000", "text": "经济改革"}'
+    assert "pip install '.[segment]'" in CommandLine(url).error("ingest", "c", "-", input=record)

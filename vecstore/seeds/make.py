@@ -62,9 +62,7 @@ def make_seeds(
         from vecstore.seeds.pretrained import pretrained_seeds
 
         dim = settings.dim if keep_dim else None
-        given = pretrained_seeds(
-            seed_file, tokens, settings.tokenizer, settings.tokenizer_version, dim, settings.window
-        )
+        given = pretrained_seeds(seed_file, tokens, settings.tokenizer, dim, settings.window)
         vocabulary, matrix, size = given.vocabulary, given.matrix, given.typical_size
         counts = given.counts
     else:

@@ -41,11 +41,11 @@ class PretrainedSeeds:
 
 
 def pretrained_seeds(
-    path: Path, tokens: Tokens, tokenizer: str, version: int, dim: int | None, window: int
+    path: Path, tokens: Tokens, tokenizer: str, dim: int | None, window: int
 ) -> PretrainedSeeds:
     """Seeds for the file's first words, whether or not `tokens` has them. Without `dim`, in the file's."""
     given = read_vectors(path, limit=MAX_WORDS)
-    space = given.renamed([normalise(word, tokenizer, version) for word in given.terms])
+    space = given.renamed([normalise(word, tokenizer) for word in given.terms])
     if len(space.terms) < 2 or not np.ptp(space.vectors, axis=0).any():
         raise InputError(f"{path}: seeds need at least two words with different vectors")
     places = {term: place for place, term in enumerate(space.terms)}

@@ -27,7 +27,7 @@ def tokenize(texts: pa.Array, tokenizer: str, version: int, order: NDArray[np.in
     return tokenize_pieces(texts, rows, _WORD_RULES[version], shortcuts=True)
 
 
-def normalise(word: str, tokenizer: str, version: int) -> str:
+def normalise(word: str, tokenizer: str) -> str:
     """The term for a word that another program has found; empty if it holds no letter."""
     if tokenizer == "whitespace":
         return unicodedata.normalize("NFC", word)

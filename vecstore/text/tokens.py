@@ -48,6 +48,13 @@ class Tokens:
         wanted = np.array([term not in unwanted for term in self.terms], bool)
         return self if wanted.all() else self.kept(wanted[self.ids])
 
+    def cut_at_gaps(self) -> "Tokens":
+        """Without the gaps, and with each stretch between them as a document."""
+        if GAP not in self.terms:
+            return self
+        gaps = self.ids == self.terms.index(GAP)
+        return Tokens(self.ids, np.union1d(self.offsets, np.flatnonzero(gaps)), self.terms).kept(~gaps)
+
     def renamed(self, names: Sequence[str]) -> "Tokens":
         """With `names` for `terms`. Terms that get the same name become one."""
         places: dict[str, int] = {}

@@ -24,7 +24,7 @@ from vecstore.storage.seeds import load_seeds
 from vecstore.storage.word2vec import training_epochs
 from vecstore.text.phrases import find_phrases, join_phrases
 from vecstore.text.tokenizer import tokenize
-from vecstore.text.tokens import GAP, Tokens
+from vecstore.text.tokens import Tokens
 from vecstore.word2vec.align import Aligner, check_alignment
 from vecstore.word2vec.storing import Epoch, new_corpus
 
@@ -122,7 +122,7 @@ class _Text:
         )
         texts, settings = documents.sort_by("digest")["text"].combine_chunks(), self.source.settings
         tokens = tokenize(texts, settings.tokenizer, settings.tokenizer_version)
-        return join_phrases(tokens, self.phrases).without({GAP})
+        return join_phrases(tokens, self.phrases).cut_at_gaps()
 
 
 @dataclass(frozen=True)
@@ -176,9 +176,7 @@ def _phrases(connection: Connection, source: StoredCorpus) -> list[str]:
     sample = Sample()
     for documents in read_stored(connection, source, Share()):
         sample.add(documents)
-    return find_phrases(
-        sample.tokens(source.settings.tokenizer, source.settings.tokenizer_version)[0].without({GAP})
-    )
+    return find_phrases(sample.tokens(source.settings.tokenizer, source.settings.tokenizer_version)[0])
 
 
 def _report(left_out: list[tuple[str, str]], none_aligned: bool) -> None:
