@@ -15,6 +15,7 @@ from vecstore.cli.analyses import commands
 
 ARGUMENTS = {
     "timeline": {"word": "cell"},
+    "frequency": {"word": "cell"},
     "trajectory": {"word": "cell"},
     "drift": {"before": "2000", "after": "2001"},
     "explain_drift": {"word": "cell", "before": "2000", "after": "2001"},
@@ -56,7 +57,9 @@ def test_each_chart_is_valid_and_names_its_corpus(news, analysis):
     assert any("Corpus news" in text for text in texts(chart))
 
 
-@pytest.mark.parametrize("analysis", sorted(set(charts.CHARTS) - {"sense_shares", "drivers", "compare"}))
+@pytest.mark.parametrize(
+    "analysis", sorted(set(charts.CHARTS) - {"sense_shares", "drivers", "compare", "frequency"})
+)
 def test_word2vec_corpora_are_drawn(store, analysis):
     chart = charts.chart(store.corpus("vectors"), analysis, **ARGUMENTS[analysis])
     assert any("Corpus vectors" in text for text in texts(chart))
@@ -182,6 +185,19 @@ def test_every_charted_command_has_a_plot_option():
         name for name, command in vars(commands).items() if "plot" in [each.name for each in command.params]
     }
     assert plotted == set(charts.CHARTS)
+
+
+@pytest.mark.parametrize("word", ["comet", "cell phone|ba*"])
+def test_frequency_agrees_with_the_timeline(news, word):
+    expected = [
+        (row.period, row.count, pytest.approx(row.per_million))
+        for row in news.timeline(word, within="all@north")
+    ]
+    assert news.frequency(word, within="all@north") == expected
+
+
+def test_imported_vectors_have_no_frequency(store):
+    assert store.corpus("vectors").frequency("cell") == [("2000", None, None), ("2001", None, None)]
 
 
 def test_sizes_and_near_spellings(news):

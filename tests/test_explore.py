@@ -210,6 +210,7 @@ def test_downloads(client):
     asked = urlencode({"corpus": ODD_NAME, "word": MARKUP, "period": "2000"})
     rows = csv.DictReader(io.StringIO(client.get(f"/secret/table/most_similar.csv?{asked}").text))
     assert "'=1+1" in [row["term"] for row in rows]
+    assert "**cell**" in client.get("/secret/table/examples.csv?word=cell").text
     image = client.get("/secret/chart/timeline.svg?word=cell")
     assert image.text.startswith("<svg")
     assert image.headers["Content-Disposition"] == "attachment; filename=timeline-cell.svg"

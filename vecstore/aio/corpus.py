@@ -420,6 +420,17 @@ class AsyncCorpus(AsyncHandle):
         """The documents and tokens in each step."""
         return await self._run(Corpus.sizes, step, within, corpus)
 
+    async def frequency(
+        self,
+        word: str,
+        step: str | None = None,
+        within: str = "all",
+        corpus: str | None = None,
+        missing: str = "error",
+    ) -> Rows[results.StepFrequency]:
+        """A word's uses in each step."""
+        return await self._run(Corpus.frequency, word, step, within, corpus, missing)
+
     async def near_spellings(self, word: str, corpus: str | None = None) -> Rows[results.Spelling]:
         """The terms that a mistyped word may have meant."""
         return await self._run(Corpus.near_spellings, word, corpus)

@@ -359,6 +359,17 @@ class Analyses(Handle):
         """The documents and tokens in each step."""
         return self._call(Analyses.sizes, locals())
 
+    def frequency(
+        self,
+        word: str,
+        step: str | None = None,
+        within: str = "all",
+        corpus: str | None = None,
+        missing: str = "error",
+    ) -> Rows[results.StepFrequency]:
+        """A word's uses in each step."""
+        return self._call(Analyses.frequency, locals())
+
     def near_spellings(self, word: str, corpus: str | None = None) -> Rows[results.Spelling]:
         """The terms that a mistyped word may have meant."""
         return self._call(Analyses.near_spellings, locals())

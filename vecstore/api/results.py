@@ -212,6 +212,12 @@ class StepSize(NamedTuple):
     tokens: int | None
 
 
+class StepFrequency(NamedTuple):
+    period: str
+    count: int | None
+    per_million: float | None
+
+
 class Spelling(NamedTuple):
     term: str
 

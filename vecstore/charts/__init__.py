@@ -10,7 +10,7 @@ try:
     from vecstore.charts.changes import compare, drift, drivers, explain_drift
     from vecstore.charts.files import save
     from vecstore.charts.heat_maps import equivalents, trajectory
-    from vecstore.charts.lines import association, similarities, timeline
+    from vecstore.charts.lines import association, frequency, similarities, timeline
     from vecstore.charts.senses import sense_shares
     from vecstore.charts.style import Chart
 except ModuleNotFoundError as error:
@@ -27,6 +27,7 @@ __all__ = [
     "drivers",
     "equivalents",
     "explain_drift",
+    "frequency",
     "save",
     "sense_shares",
     "similarities",
@@ -38,6 +39,7 @@ CHARTS: dict[str, Callable[..., Chart]] = {
     draw.__name__: draw
     for draw in (
         sense_shares,
+        frequency,
         timeline,
         trajectory,
         equivalents,

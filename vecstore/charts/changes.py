@@ -106,8 +106,7 @@ def drivers(
 
     # Periods differ in size, so plain counts would mislead.
     early, late = (
-        sum(step.count or 0 for step in corpus.timeline(word, within=period, background=False))
-        for period in (before, after)
+        sum(step.count or 0 for step in corpus.frequency(word, within=period)) for period in (before, after)
     )
     placed = [
         row._asdict()

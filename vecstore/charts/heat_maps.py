@@ -55,7 +55,7 @@ def trajectory(
     alike = _bands(corpus, word, terms, within) if facts.additive else [terms]
     bands = [sorted(band, key=when.__getitem__) for band in alike]
     bands.sort(key=lambda band: median(when[term] for term in band))
-    steps = corpus.timeline(word, arguments.get("step"), within=within, background=False)
+    steps = corpus.frequency(word, arguments.get("step"), within)
     thin = {step.period for step in steps if step.count and step.count < FEW_USES}
     pooled = arguments.get("pool") or (arguments.get("method") or "").lower() == "delpech"
     notes = [

@@ -1,12 +1,13 @@
 """Figures that run through time: a term's timeline, its similarity to others, and its leaning."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
 import altair as alt
 
 from vecstore.api.corpus import Corpus
+from vecstore.api.rows import Rows
 from vecstore.charts.about import about
 from vecstore.charts.captions import in_sentence, listed, scope
 from vecstore.charts.style import (
@@ -48,24 +49,28 @@ class _Point(NamedTuple):
 _Lines = dict[str, dict[str, _Point]]
 
 
-def timeline(
-    corpus: Corpus,
-    word: str,
-    step: str | None = None,
-    *,
-    measures: Collection[str] = tuple(_MEASURES),
-    width: int = WIDTH,
-    **arguments: Any,
+def frequency(
+    corpus: Corpus, word: str, step: str | None = None, *, width: int = WIDTH, **arguments: Any
 ) -> Chart:
-    """A term's frequency, norm and drift in each step, or some of those `measures`, and its changes."""
-    # No p-value is drawn here, so none needs the background.
-    plain: dict[str, Any] = arguments | {"background": False}
-    rows, facts = corpus.timeline(word, step, **plain), about(corpus)
-    title = f"“{word}” over time"
+    """A term's frequency in each step, with its significant change points."""
+    return _over_time(corpus, word, step, corpus.frequency(word, step, **arguments), width, arguments)
+
+
+def timeline(
+    corpus: Corpus, word: str, step: str | None = None, *, width: int = WIDTH, **arguments: Any
+) -> Chart:
+    """A term's frequency, norm and drift in each step, with its significant change points."""
+    return _over_time(corpus, word, step, corpus.timeline(word, step, **arguments), width, arguments)
+
+
+def _over_time(
+    corpus: Corpus, word: str, step: str | None, rows: Rows[Any], width: int, arguments: dict[str, Any]
+) -> Chart:
+    title, facts = f"“{word}” over time", about(corpus)
     series = {
         name: points
         for name in _MEASURES
-        if name in measures
+        if name in rows.columns
         and (
             points := {
                 row.period: _Point(value, uses=row.count)
@@ -75,7 +80,7 @@ def timeline(
         )
     }
     if not series:
-        return nothing(title, "the word has no vector in any step", width)
+        return nothing(title, "no step has a figure for the word", width)
 
     axis, inner = TimeAxis((row.period for row in rows), facts.epoch), width - _MARGIN
     dates = corpus.change_points([word], step, breaks=BREAKS, **arguments) if facts.additive else []
@@ -85,7 +90,7 @@ def timeline(
         scope(facts.name, arguments.get("within", "all")),
         f"Dashed: a new use starts in {' and in '.join(map(in_sentence, changes))}." if changes else "",
         "Too few documents per step to measure drift."
-        if "drift" in measures and "drift" not in series and len(rows) > 1
+        if "drift" in rows.columns and "drift" not in series and len(rows) > 1
         else "",
         _few_uses(axis, series),
     ]

@@ -26,6 +26,7 @@ _LEFT_OVER = {
 }
 _CHARTED = (
     "sense_shares",
+    "frequency",
     "timeline",
     "trajectory",
     "equivalents",

@@ -17,7 +17,7 @@ from vecstore.charts.style import WIDTH
 from vecstore.db.database import Database
 from vecstore.errors import AccessError, ArgumentError, TransientError, VecstoreError
 from vecstore.explore import choices, periods
-from vecstore.explore.memory import Memory, RememberingCorpus
+from vecstore.explore.memory import MARK, Memory, RememberingCorpus
 from vecstore.explore.read_only import ReadOnlyDatabase
 from vecstore.formats import to_csv
 
@@ -151,7 +151,7 @@ def table(analysis: str, kind: str) -> Response:
         abort(404)
     rows = getattr(g.corpus, analysis)(**_arguments(analysis))
     columns = [name for name in rows.columns if name != "vector"]
-    shown = Rows(columns, (tuple(getattr(row, name) for name in columns) for row in rows))
+    shown = Rows(columns, (tuple(_cell(row, name, kind) for name in columns) for row in rows))
     if kind == "csv":
         return _download(to_csv(shown).encode(), analysis, kind)
     return jsonify(rows=shown.to_dicts(), warnings=g.database.warnings)
@@ -162,8 +162,6 @@ def chart(analysis: str, kind: str) -> Response:
     if analysis not in charts.CHARTS:
         abort(404)
     arguments = _arguments(analysis) | {"width": min(max(request.args.get("width", WIDTH, int), 260), 2000)}
-    if analysis == "timeline" and "measures" in request.args:
-        arguments["measures"] = request.args.getlist("measures")
     spec = specification(charts.chart(g.corpus, analysis, **arguments))
     if kind == "json":
         return jsonify(spec=spec, warnings=g.database.warnings)
@@ -189,6 +187,14 @@ def _value(name: str, sql_type: str) -> Any:
     if value is None:
         raise ArgumentError(f"{name} must be a whole number")
     return value
+
+
+def _cell(row: Any, column: str, kind: str) -> Any:
+    """The page gets a passage in three pieces, with the word in the middle."""
+    value = getattr(row, column)
+    if column != "passage" or value is None:
+        return value
+    return value.replace(MARK, "**") if kind == "csv" else value.split(MARK)
 
 
 def _plain(hint: str | None) -> str:

@@ -95,8 +95,7 @@ def used_ends(corpus: Corpus, word: str, steps: list[str]) -> list[str]:
 
 def uses(corpus: Corpus, word: str, step: str | None, within: str = "all") -> dict[str, int]:
     """The steps that have a word, with its count. Imported vectors may have no counts."""
-    steps = corpus.timeline(word, step, within=within, background=False)
-    return {row.period: row.count or 0 for row in steps if row.count or row.norm is not None}
+    return {row.period: row.count or 0 for row in corpus.frequency(word, step, within) if row.count != 0}
 
 
 def usual_step(corpus: Corpus) -> str | None:

@@ -5,11 +5,14 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from threading import Lock
 from typing import Any, cast
+from uuid import uuid4
 
 from vecstore.api.calls import Answer
 from vecstore.api.corpus import Corpus
 from vecstore.explore.read_only import ReadOnlyDatabase
 
+# Stands on both sides of the word in every passage. No text holds it by chance.
+MARK = f"⟦{uuid4()}⟧"
 _MOST_ANSWERS = 400
 
 
@@ -41,6 +44,8 @@ class RememberingCorpus(Corpus):
         self._visit = visit
 
     def _call(self, method: Callable[..., Answer], arguments: dict[str, Any]) -> Answer:
+        if "marks" in arguments:
+            arguments = arguments | {"marks": [MARK, MARK]}
         asked = {name: value for name, value in arguments.items() if name != "self"}
         slot = self._memory.slot(repr((self._visit, self.name, method.__name__, asked)))
         warnings = self.database.warnings

@@ -209,6 +209,12 @@ class StepSizeColumns:
     tokens: ColumnElement[int | None]
 
 
+class StepFrequencyColumns:
+    period: ColumnElement[str]
+    count: ColumnElement[int | None]
+    per_million: ColumnElement[float | None]
+
+
 class SpellingColumns:
     term: ColumnElement[str]
 
@@ -591,6 +597,17 @@ def sizes(
 ) -> Table[StepSizeColumns]:
     """The documents and tokens in each step."""
     return table(Analyses.sizes, locals())
+
+
+def frequency(
+    word: OrColumn[str],
+    step: OrColumn[str | None] = None,
+    within: OrColumn[str] = "all",
+    corpus: OrColumn[str | None] = None,
+    missing: OrColumn[str] = "error",
+) -> Table[StepFrequencyColumns]:
+    """A word's uses in each step."""
+    return table(Analyses.frequency, locals())
 
 
 def near_spellings(word: OrColumn[str], corpus: OrColumn[str | None] = None) -> Table[SpellingColumns]:

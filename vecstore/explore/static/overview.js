@@ -9,7 +9,7 @@ const COMPANY = 5;
 
 function trend(view, word) {
   return later(async () => {
-    const steps = await rowsOf(view, "timeline", { word, step: view.outline.step, background: "false" });
+    const steps = await rowsOf(view, "frequency", { word, step: view.outline.step });
     const peak = steps.reduce((best, step) => (step.per_million > best.per_million ? step : best));
     return peak.per_million > 0 && element("div", { className: "bars", role: "img", title: `Frequency over time, highest in ${peak.period}` },
       steps.map((step) => element("i", { style: { height: `${100 * step.per_million / peak.per_million}%` } })));

@@ -107,12 +107,8 @@ export function chart(view, analysis, values, pick) {
   }, "chart");
 }
 
-// No text holds this by chance, so splitting on it finds the word and nothing else.
-const SEPARATOR = `⟦${visit}⟧`;
-export const marks = [SEPARATOR, SEPARATOR];
-
 export function quotation(view, { passage, date, document }) {
-  const [before, word, after] = passage.split(SEPARATOR);
+  const [before, word, after] = passage;
   const day = date && new Date(date).toLocaleDateString("sv", { timeZone: view.outline.timezone });
   // Documents that are dated by year are stored under its first day.
   const shown = ["year", "decade"].includes(view.outline.epoch) ? day?.replace(/-01-01$/, "") : day;
@@ -121,7 +117,7 @@ export function quotation(view, { passage, date, document }) {
 }
 
 export function passages(view, values, count = 3) {
-  return growing(count, 20, (topn) => rowsOf(view, "examples", { ...values, topn, marks }), (rows, topn) => rows.length
+  return growing(count, 20, (topn) => rowsOf(view, "examples", { ...values, topn }), (rows, topn) => rows.length
     ? [...rows.map((row) => quotation(view, row)), downloads(view, "examples", { ...values, topn })]
     : note("There is no such passage."));
 }

@@ -1,7 +1,7 @@
 // A word's senses: the bands, a card for each, and the passages behind whatever is clicked.
 
 import { box, button, commas, element, note, percent, select, subheading, wordLink } from "./elements.js";
-import { chart, downloads, later, marks, passages, quotation, rowsOf } from "./panels.js";
+import { chart, downloads, later, passages, quotation, rowsOf } from "./panels.js";
 
 // Passages of a step and a sense. `open` changes them, and so do the two lists.
 export function reader(view, { word, within, steps, k }, id) {
@@ -26,7 +26,7 @@ export function reader(view, { word, within, steps, k }, id) {
   return { holder, open };
 }
 
-export const sensesOf = (view, { word, within, k }) => rowsOf(view, "senses", { word, period: within, k, marks });
+export const sensesOf = (view, { word, within, k }) => rowsOf(view, "senses", { word, period: within, k });
 
 export function senses(view, span, found) {
   const { word, within, step, k } = span;

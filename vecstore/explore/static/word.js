@@ -143,7 +143,7 @@ export async function wordPage(page, state) {
       const { holder, open } = reader(view, span, "dates");
       return [
         readable && note("Click a date to read its passages."),
-        chart(view, "timeline", { word, step, measures: additive ? ["per_million"] : [] }, readable && (({ period }) => open({ period }))),
+        chart(view, additive ? "frequency" : "timeline", { word, step }, readable && (({ period }) => open({ period }))),
         holder,
       ];
     }),
