@@ -1,6 +1,6 @@
 """Does drift ignore spelling, copies, boilerplate and the length of documents?
 
-    python -m benchmarks.spoilt CORPUS.jsonl [1975..1984 2005..2019] [--only CASE]...
+    python -m benchmarks.spoilt CORPUS.jsonl [1975..1984 2005..2019] [--join] [--only CASE]...
 
 The corpus, or the given years of it, is cut into passages, which are dealt into two periods at random.
 Changes are planted in the second, which is then spoilt in one way.
@@ -29,23 +29,34 @@ PASSAGE, PLANTED, FOOTER = 200, 100, 20
 Dealt = tuple[Tokens, NDArray[np.bool_]]
 
 
-def cut(tokens: Tokens, chosen: NDArray[np.bool_]) -> Tokens:
-    """The chosen documents become passages. A short one stays as it is."""
-    long = np.flatnonzero(chosen & (tokens.lengths > PASSAGE))
+def passage_starts(tokens: Tokens, join: bool) -> NDArray[np.int64]:
+    """A short document is a passage of its own, unless documents are joined."""
+    if join:
+        return np.unique(
+            tokens.offsets[np.searchsorted(tokens.offsets, np.arange(0, len(tokens.ids), PASSAGE))]
+        )
+    long = np.flatnonzero(tokens.lengths > PASSAGE)
     inner = [np.arange(*tokens.offsets[document : document + 2], PASSAGE) for document in long]
-    return Tokens(tokens.ids, np.unique(np.concatenate([tokens.offsets, *inner])), tokens.terms)
+    return np.unique(np.concatenate([tokens.offsets, *inner]))
 
 
-def deal_passages(tokens: Tokens, chance: np.random.Generator) -> Dealt:
-    passages = cut(tokens, np.ones(len(tokens.lengths), bool))
-    return passages, chance.random(len(passages.lengths)) < 0.5
+def deal_passages(tokens: Tokens, join: bool, chance: np.random.Generator) -> Dealt:
+    offsets = np.union1d(passage_starts(tokens, join), tokens.offsets[-1:])
+    return Tokens(tokens.ids, offsets, tokens.terms), chance.random(len(offsets) - 1) < 0.5
 
 
-def deal_documents(tokens: Tokens, chance: np.random.Generator) -> Dealt:
-    """Only the second period's documents are cut."""
-    late = chance.random(len(tokens.lengths)) < 0.5
-    mixed = cut(tokens, late)
-    return mixed, late[np.searchsorted(tokens.offsets, mixed.offsets[:-1], "right") - 1]
+def deal_documents(tokens: Tokens, join: bool, chance: np.random.Generator) -> Dealt:
+    """Only the second period has passages, and the first has the documents as they were."""
+    passages = passage_starts(tokens, join)
+    shared = np.union1d(np.intersect1d(passages, tokens.offsets), tokens.offsets[-1:])
+    late = chance.random(len(shared)) < 0.5
+
+    def is_late(starts: NDArray[np.int64]) -> NDArray[np.bool_]:
+        return late[np.searchsorted(shared, starts, "right") - 1]
+
+    kept = [shared, passages[is_late(passages)], tokens.offsets[~is_late(tokens.offsets)]]
+    offsets = np.unique(np.concatenate(kept))
+    return Tokens(tokens.ids, offsets, tokens.terms), is_late(offsets[:-1])
 
 
 def respell(tokens: Tokens, late: NDArray[np.bool_], planted: set[str], chance: np.random.Generator) -> Dealt:
@@ -57,7 +68,8 @@ def respell(tokens: Tokens, late: NDArray[np.bool_], planted: set[str], chance: 
     terms = tokens.terms + [f"{term}qz" for term in tokens.terms]
     for position in np.flatnonzero(spoilt & (chance.random(len(ids)) < 0.03)):
         letters = list(terms[ids[position]])
-        letters[chance.integers(len(letters))] = chr(ord("a") + chance.integers(26))
+        # With a letter of the language, "in" could become "on", whose use would then really change.
+        letters[chance.integers(len(letters))] = "ŧ"
         ids[position] = len(terms)
         terms.append("".join(letters))
     return Tokens(ids, tokens.offsets, terms), late
@@ -96,6 +108,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("periods", nargs="*", help="ranges of years to keep, such as 1975..1984")
+    parser.add_argument("--join", action="store_true", help="join short documents into passages")
     parser.add_argument("--only", action="append", choices=CASES)
     parser.add_argument("--shuffle", type=int, default=0, help="the seed of the random choices")
     arguments = parser.parse_args()
@@ -106,7 +119,7 @@ def main() -> None:
             deal, spoil = CASES[case]
             # Every case starts from the same draw, and so has the same changes to find.
             chance = np.random.default_rng(arguments.shuffle)
-            tokens, late = deal(whole, chance)
+            tokens, late = deal(whole, arguments.join, chance)
             judged = judged_terms(tokens, late)
             pairs = choose_pairs(judged, PLANTED, chance)
             tokens = plant(tokens, pairs, [late] * len(pairs), chance)

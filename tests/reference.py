@@ -145,11 +145,16 @@ class Model:
         for other in range(max(0, place - window), min(len(terms), place + window + 1)):
             times = 0 if other == place else 2 if abs(other - place) <= self.settings.window else 1
             total += times * self.topics.get(terms[other], 0)
-        return np.rint(np.float32(48 * share / 256) / np.sqrt(total @ total + 2000) * total).astype(np.int64)
+        return np.rint(np.float32(32 * share / 256) / np.sqrt(total @ total + 2000) * total).astype(np.int64)
+
+    def _share(self, terms, place):
+        near = range(max(0, place - 2), min(len(terms), place + 3))
+        shares = {other: self.shares.get(shingle(terms, other), 256) for other in near}
+        return 0 if 0 in shares.values() else shares[place]
 
     def _with_topic(self, role, terms, places):
         """What the uses of one term in one document add."""
-        shares = [self.shares.get(shingle(terms, place), 256) for place in places]
+        shares = [self._share(terms, place) for place in places]
         factor = 1 / math.sqrt(max(sum(shares) / 256, 1))
         total = sum(self.topic_use(terms, *use) for use in zip(places, shares, strict=True))
         topic, weight = np.rint(total * factor).astype(np.int64), round(sum(shares) * factor)

@@ -103,10 +103,23 @@ def with_footer(documents):
 @pytest.mark.parametrize("spoil", [respelt, repeated, with_footer])
 def test_spoilt_text_hides_no_change_and_makes_none(store, spoil):
     documents = spoil(moved(dated()))
-    rows = ingest(store.corpus(spoil.__name__), documents).drift(*HALVES, ordinary=True)
+    rows = ingest(store.corpus(spoil.__name__), documents).drift(*HALVES)
     assert {row.term for row in rows[:2]} == {MOVED, DONOR} <= flagged(rows)
     assert len(flagged(rows)) <= 2 + 0.01 * len(rows)
     assert rows[0].count_after == sum(words.count(rows[0].term) for year, words in documents if year > 2005)
+
+
+def test_extracts_are_not_taken_for_independent_documents(store):
+    chance, documents = np.random.default_rng(5), []
+    for number in range(600):
+        shares = np.bincount(chance.choice(TOPICS, 3), minlength=TOPICS) / 3
+        extracts = list(texts(chance, 8, shares))
+        documents += (
+            [(2006, words) for words in extracts] if number % 2 else [(2005, np.concatenate(extracts))]
+        )
+    rows = ingest(store.corpus("extracts"), documents).drift(*HALVES, background=False)
+    p_values = [row.p_value for row in rows if row.p_value is not None]
+    assert len(p_values) > 400 and np.mean(np.less(p_values, 0.05)) < 0.07
 
 
 def test_copies_that_the_seeds_never_saw_raise_no_alarm(store, shuffled):

@@ -16,11 +16,14 @@ LANGUAGE sql IMMUTABLE AS $$
 $$;
 
 -- _contrast on stored sums, with all the copies of a text as one document. It always has a row.
+-- `length_ratio` compares the periods' documents. Far shorter ones are taken for extracts, which are not
+-- independent: a term's uses are then held to be as bunched as on the other side.
 CREATE OR REPLACE FUNCTION vecstore._stored_contrast(
     corpus vecstore._corpora,
     stored_0 vector, count_0 float8, weight_0 float8, weight_squares_0 float8, squares_0 float8, period_mean_0 vector,
     stored_1 vector, count_1 float8, weight_1 float8, weight_squares_1 float8, squares_1 float8, period_mean_1 vector,
-    facet_noise float8 DEFAULT NULL, facets_0 float8 DEFAULT NULL, facets_1 float8 DEFAULT NULL)
+    facet_noise float8 DEFAULT NULL, facets_0 float8 DEFAULT NULL, facets_1 float8 DEFAULT NULL,
+    length_ratio float8 DEFAULT 1)
 RETURNS TABLE (ratio float8, spread float8, unit float8, formula boolean)
 LANGUAGE sql IMMUTABLE AS $$
     SELECT ratio, spread, unit, vecstore._is_formula(corpus, count_0, weight_squares_0, copies_0)
@@ -28,12 +31,20 @@ LANGUAGE sql IMMUTABLE AS $$
     FROM (
         SELECT vecstore._copy_factor(corpus, stored_0, weight_squares_0) AS copies_0,
             vecstore._copy_factor(corpus, stored_1, weight_squares_1) AS copies_1,
+            count_0 * weight_squares_0 * weight_1 * weight_1
+                / nullif(count_1 * weight_squares_1 * weight_0 * weight_0, 0) AS bunching,
             vecstore._topic(corpus, stored_0) AS topic_0, vecstore._topic(corpus, stored_1) AS topic_1,
-            period_mean_0 AS mean_0, period_mean_1 AS mean_1 OFFSET 0
+            period_mean_0 AS mean_0, period_mean_1 AS mean_1
+        OFFSET 0
     ) AS once
+    CROSS JOIN LATERAL (
+        SELECT greatest(copies_0, CASE WHEN length_ratio < 1 / 3.0::float8
+                THEN least(1 / nullif(bunching, 0), 1 / length_ratio) END) AS factor_0,
+            greatest(copies_1, CASE WHEN length_ratio > 3 THEN least(bunching, length_ratio) END) AS factor_1
+    ) AS widened
     LEFT JOIN LATERAL vecstore._contrast(
-        topic_0, weight_0, weight_squares_0 * copies_0, squares_0 * copies_0, mean_0,
-        topic_1, weight_1, weight_squares_1 * copies_1, squares_1 * copies_1, mean_1,
+        topic_0, weight_0, weight_squares_0 * factor_0, squares_0 * factor_0, mean_0,
+        topic_1, weight_1, weight_squares_1 * factor_1, squares_1 * factor_1, mean_1,
         (corpus).typical_size, (corpus).noise_dimensions, facet_noise, facets_0, facets_1) ON true
 $$;
 
@@ -50,6 +61,10 @@ LANGUAGE plpgsql STABLE ROWS 5000 AS $$
 DECLARE
     early_mean vector := vecstore._period_mean(corpus, early_parts);
     late_mean vector := vecstore._period_mean(corpus, late_parts);
+    length_ratio float8 := (
+        SELECT (early.tokens + 1)::float8 / early.documents * late.documents / (late.tokens + 1)
+        FROM vecstore._size(early_parts) AS early, vecstore._size(late_parts) AS late
+        WHERE corpus.split IS NULL AND early.documents > 0 AND late.documents > 0);
 BEGIN
     RETURN QUERY
     SELECT term, early.count, late.count, vecstore._cosine(early.vector, late.vector), contrast.*
@@ -61,7 +76,7 @@ BEGIN
     CROSS JOIN vecstore._stored_contrast(
         corpus, early.stored, early.count, early.weight, early.weight_squares, early.squares, early_mean,
         late.stored, late.count, late.weight, late.weight_squares, late.squares, late_mean,
-        facets.noise, facets.facets_0, facets.facets_1) AS contrast;
+        facets.noise, facets.facets_0, facets.facets_1, length_ratio) AS contrast;
 END $$;
 
 -- The fixed sample that stands for all terms: 220 ranks of frequency, ever further apart, up to 12,100.

@@ -43,7 +43,7 @@ BEGIN
     SELECT document, digest, epoch, facet, fields, "position", length, weight, before, after, own, CASE
         WHEN corpus.topic_dim = 0 THEN coalesce(role, nothing)
         ELSE coalesce(role, nothing) || coalesce(
-            vecstore._scale(topic, 48 / sqrt(inner_product(topic, topic) + 2000)) + rounder - rounder, no_topic) END
+            vecstore._scale(topic, 32 / sqrt(inner_product(topic, topic) + 2000)) + rounder - rounder, no_topic) END
     FROM unnest(uses) WITH ORDINALITY AS use LEFT JOIN summed ON place = use.ordinality
     ORDER BY use.ordinality;
 END $$;

@@ -36,20 +36,20 @@ MAX_TERMS = 50_000  # Ids and two markers must fit in 16 bits.
 MIN_TERMS = 2_000  # Terms seen once get a seed only to make up this number.
 MAX_LEARNING_WINDOW = 5  # Bounds time and memory, whatever the corpus's window.
 
-ADJACENT_WEIGHT = 0.55  # More favours a term's role over its topic: better analogies, worse similarities.
+ADJACENT_WEIGHT = 0.5  # More favours a term's role over its topic: better analogies, worse similarities.
 EXTRA_RANK = 16
 POWER_ITERATIONS = 4
 ITERATED_TERMS = 10_000  # Rarer contexts barely move the factors, so they are only projected onto them.
 
 RIDGE_PENALTY = 0.01
 NOISE_PENALTY = 0.02
-WHITENING = 0.8
+WHITENING = 0.9
 WHITENING_FLOOR = 0.04  # Directions weaker than this share of the strongest are mostly noise.
 # This makes a role section about three times as long as the topic's, which suits neighbours and analogies.
-MEAN_MAGNITUDE = 5.5
+MEAN_MAGNITUDE = 6.0
 
 # Uses have one length in the topic section, so one size serves every corpus: an eighth of a usual term's.
-TYPICAL_TOPIC_SIZE = 24.0
+TYPICAL_TOPIC_SIZE = 11.0
 TYPICAL_MIN_COUNT = 20
 TYPICAL_TERMS = 1_000
 TYPICAL_USES = 200

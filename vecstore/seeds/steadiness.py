@@ -11,12 +11,14 @@ from vecstore.compiled import compiled
 from vecstore.text.tokens import Tokens
 
 _STRETCHES = 12
+_FREQUENT_TERMS = 1_000
 
 
 def variation(tokens: Tokens, times: NDArray[np.int64]) -> NDArray[np.float32]:
     """Each term's coefficient of variation over stretches of time, beyond chance. Each document has a time.
 
-    It is 0 for a term with a steady rate, and 1 for one that is used in half of the text only.
+    The terms are in order of frequency. It is 0 for a term with a steady rate, and 1 for one that is
+    used in half of the text only.
     """
     ordered = np.sort(times)
     edges = np.unique(ordered[np.arange(_STRETCHES) * len(times) // _STRETCHES] if len(times) else ordered)
@@ -24,7 +26,10 @@ def variation(tokens: Tokens, times: NDArray[np.int64]) -> NDArray[np.float32]:
     counts = _count_by_stretch(tokens.ids, tokens.offsets, stretch_of, len(edges), len(tokens.terms))
     counts = counts[counts.any(axis=1)]
     uses = counts.sum(axis=0)
-    expected = np.outer(counts.sum(axis=1) / max(uses.sum(), 1), uses)
+    # A stretch's size is the median share that it has of a frequent term, which no boilerplate inflates.
+    frequent = slice(max(min(_FREQUENT_TERMS, int((uses >= 5 * len(counts)).sum())), 1))
+    sizes = np.median((counts[:, frequent] + 0.5) / (uses[frequent] + 1), axis=1) if len(uses) else uses
+    expected = np.outer(sizes / max(sizes.sum(), 1e-9), uses)
     excess = ((counts - expected) ** 2 / expected).sum(axis=0) - (len(counts) - 1)
     coefficients: NDArray[np.float32] = np.sqrt(np.maximum(excess, 0) / uses).astype(np.float32)
     return coefficients

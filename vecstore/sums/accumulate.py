@@ -61,7 +61,7 @@ def accumulate(
     for section in sections:
         if section.repeats is not None:
             shingles = hash_shingles(tokens)
-            shares, width = shares_of(shingles, section.repeats), width + SKETCH_WIDTH
+            shares, width = shares_of(shingles, tokens.offsets, section.repeats), width + SKETCH_WIDTH
     largest_use = (2 * packed.reach + 1) * 128
     integer: Any = np.int32 if int(tokens.counts().max(initial=0)) * largest_use < 2**31 else np.int64
     for chunk in _chunks(row_cell, width):

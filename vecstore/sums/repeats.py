@@ -60,7 +60,9 @@ def _hash_shingles(
 
 
 @compiled
-def shares_of(shingles: NDArray[np.uint32], repeats: Repeats) -> NDArray[np.int16]:
+def shares_of(
+    shingles: NDArray[np.uint32], offsets: NDArray[np.int64], repeats: Repeats
+) -> NDArray[np.int16]:
     """Each use's weight, out of WEIGHT_UNIT."""
     # The entries by their leading bits. Most buckets are empty, so most uses need one look.
     shift = 32
@@ -72,9 +74,15 @@ def shares_of(shingles: NDArray[np.uint32], repeats: Repeats) -> NDArray[np.int1
     for bucket in range(len(starts) - 1):
         starts[bucket + 1] += starts[bucket]
     shares = np.full(len(shingles), WEIGHT_UNIT, np.int16)
-    for position in range(len(shingles)):
-        shingle = np.int64(shingles[position])
-        for place in range(starts[shingle >> shift], starts[(shingle >> shift) + 1]):
-            if repeats[place] // WEIGHT_UNIT == shingle:
-                shares[position] = repeats[place] % WEIGHT_UNIT
+    for document in range(len(offsets) - 1):
+        start, end = offsets[document], offsets[document + 1]
+        for position in range(start, end):
+            shingle = np.int64(shingles[position])
+            for place in range(starts[shingle >> shift], starts[(shingle >> shift) + 1]):
+                if repeats[place] // WEIGHT_UNIT != shingle:
+                    continue
+                shares[position] = min(shares[position], repeats[place] % WEIGHT_UNIT)
+                # Boilerplate, which has hundreds of copies, loses its first and last terms too.
+                if repeats[place] % WEIGHT_UNIT == 0:
+                    shares[max(start, position - _SPAN // 2) : min(end, position + _SPAN // 2 + 1)] = 0
     return shares

@@ -21,7 +21,7 @@ Integers = NDArray[np.signedinteger[Any]]
 
 # The length of one use's topic vector. A use with hardly any context, whose sum is not well over the
 # root of _FAINT_SQUARE, stays shorter.
-USE_LENGTH, _FAINT_SQUARE = 48, 2000
+USE_LENGTH, _FAINT_SQUARE = 32, 2000
 # The sketch counts weights in steps of _SKETCH_STEP. `_copy_factor` in sql/ reads it.
 SKETCH_WIDTH, _SKETCH_STEP = 16, 16
 COUNT, WEIGHT, WEIGHT_SQUARES, SQUARES = range(4)
