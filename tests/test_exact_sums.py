@@ -18,12 +18,21 @@ from vecstore.read.rejects import stop
 from vecstore.seeds.sample import Sample
 
 KINDS = {
-    "learned": {"dim": 16, "order": True},
-    "split": {"dim": 8, "split": 10, "window": 2},
+    "learned": {"dim": 40, "order": True},
+    "no topic": {"dim": 8},
+    "split": {"dim": 20, "split": 10, "window": 2},
     "hashed": {"seeds": "hashed", "dim": 20, "stop_words": "top:2", "order": True},
     "wide": {"seeds": "hashed", "dim": 600, "stop_words": "none", "window": 50},
 }
-words = st.sampled_from(["rain", "wind", "the", "of", "loan", "Amazon's", "unseen", "café"])
+# The seeds know one text as boilerplate and another as repeated.
+BOILERPLATE, REPEATED = "the loan of the rain wind", "wind of the wind and rain"
+SEED_DOCUMENTS = stories.documents(6) + [
+    {"id": str(number), "date": 1990, "facet": "UK", "text": text}
+    for number, text in enumerate([f"{BOILERPLATE} " * 600] + [REPEATED] * 5)
+]
+words = st.sampled_from(
+    ["rain", "wind", "the", "of", "loan", "Amazon's", "unseen", "café", BOILERPLATE, REPEATED]
+)
 documents = st.lists(
     st.fixed_dictionaries(
         {
@@ -44,7 +53,7 @@ names = (f"corpus{number}" for number in itertools.count())
 def store(new_database):
     with vecstore.connect(new_database()) as store:
         for name, choices in KINDS.items():
-            store.corpus(name).ingest(stories.documents(6), **choices)
+            store.corpus(name).ingest(SEED_DOCUMENTS, **choices)
         yield store
 
 
@@ -112,7 +121,7 @@ def test_many_rounds_batches_and_threads(store, monkeypatch):
     monkeypatch.setattr(rounds, "ROUND_BYTES", 8_000)
     monkeypatch.setattr(rounds, "BATCH_BYTES", 700)
     monkeypatch.setattr("vecstore.jobs.writer.PRESUMMED_BYTES", 0)
-    corpus, documents = store.corpus(next(names)), stories.documents(6)
+    corpus, documents = store.corpus(next(names)), SEED_DOCUMENTS
     assert corpus.ingest(documents[::-1], **KINDS["learned"]).added == len(documents)
     # The seeds too: the sample does not depend on the order.
     assert reference.stored_rows(store, corpus.name) == reference.stored_rows(store, "learned")
