@@ -28,7 +28,7 @@ def main() -> None:
         with uncompressed(arguments.corpus, folder).open(encoding="utf-8") as lines:
             records = (record for record in map(json.loads, lines) if first <= record["date"][:4] <= last)
             corpus.ingest(records, facet=arguments.facet)
-        facets = sorted(row.facet for row in store.sql("SELECT facet FROM vecstore.facets"))
+        facets = sorted(facet for (facet,) in store.sql("SELECT facet FROM vecstore.facets"))
         groups = [chance.choice(facets, (2, arguments.size), replace=False) for _ in range(arguments.draws)]
         for background in (True, False):
             p_values = [

@@ -78,6 +78,9 @@ CREATE OR REPLACE FUNCTION vecstore._sense_vectors(corpus vecstore._corpora, use
 RETURNS vector[]
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
+    -- The topic section is short, which suits neighbours. It tells as much about senses as the role does.
+    stretch constant vector := ARRAY(
+        SELECT CASE WHEN place > corpus.dim - corpus.topic_dim THEN 3 ELSE 1 END FROM generate_series(1, corpus.dim) AS place);
     units vector[];
     held_out boolean[];
     usual vector;
@@ -88,9 +91,10 @@ BEGIN
         RAISE 'k cannot be %', k USING ERRCODE = 'VS005', HINT = 'Pass 1 to 20 senses, or NULL to let the data choose.';
     END IF;
     -- Copies count once. The far ends of a long document count as different documents.
-    SELECT array_agg(l2_normalize(vector) ORDER BY digest, document, "position"),
+    SELECT array_agg(l2_normalize(vector * stretch) ORDER BY digest, document, "position"),
         array_agg(hashtextextended(document, "position" / 5000) % 2 = 0 ORDER BY digest, document, "position"),
-        vecstore._scale(vecstore._mean_use(corpus, vecstore._vocabulary_parts(corpus)), 1 / avg(vector_norm(vector)))
+        vecstore._scale(vecstore._mean_use(corpus, vecstore._vocabulary_parts(corpus)) * stretch,
+            1 / avg(vector_norm(vector * stretch)))
     INTO units, held_out, usual
     FROM (
         SELECT DISTINCT ON (before COLLATE "C", after COLLATE "C") * FROM unnest(uses) WHERE vector_norm(vector) > 0
@@ -119,6 +123,8 @@ BEGIN
                 GROUP BY sense ORDER BY sense);
         END LOOP;
     END LOOP;
+    -- Stretched again, a centre can be compared with a use's own vector.
+    centres := ARRAY(SELECT l2_normalize(centre * stretch) FROM unnest(centres) AS centre);
     RETURN ARRAY(
         SELECT centres[sense] FROM unnest(uses) AS use, vecstore._closest_centre(use.vector, centres)
         GROUP BY sense ORDER BY sum(weight) DESC, sense);
