@@ -27,7 +27,7 @@ from vecstore.charts.style import (
 
 _USUAL_TERMS = 20
 _MOST_TERMS = 100
-_INTERVALS = f"Lines are 95% intervals. A hollow dot could be chance (q≥{SIGNIFICANT})."
+_CHANCE = "could be chance"
 
 
 def drift(
@@ -38,7 +38,8 @@ def drift(
         topn = _MOST_TERMS if arguments.get("words") else _USUAL_TERMS
     found, facts = corpus.drift(before, after, topn=min(topn, _MOST_TERMS), **arguments), about(corpus)
     title = f"What changed: {spoken(before)} against {spoken(after)}"
-    notes = [scope(facts.name), f"The surest change comes first. {_INTERVALS}" if facts.additive else ""]
+    doubt = "may be no more than the typical word's drift" if arguments.get("background", True) else _CHANCE
+    notes = [scope(facts.name), f"The surest change comes first. {_key(doubt)}" if facts.additive else ""]
     measure = "Drift, corrected for noise" if facts.additive else "Drift (1 − cosine)"
     return _differences(found, title, notes, measure, width)
 
@@ -59,11 +60,15 @@ def compare(
     notes = [
         scope(corpus.corpus_name(), arguments.get("period", "all")),
         "" if control.lower() == "none" else f"Only documents of the same {control} are compared.",
-        _INTERVALS,
+        _key(_CHANCE),
         f"The first {_MOST_TERMS} words of {len(found)}." if len(found) > _MOST_TERMS else "",
     ]
     title = f"Differences in use: {listed(group_a)} against {listed(group_b)}"
     return _differences(found[:_MOST_TERMS], title, notes, "Difference (0 is none)", width)
+
+
+def _key(doubt: str) -> str:
+    return f"Lines are 95% intervals. A hollow dot {doubt} (q≥{SIGNIFICANT})."
 
 
 def _differences(

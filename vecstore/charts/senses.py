@@ -62,7 +62,14 @@ def sense_shares(
         stacks = {name: stack for name, stack in stacks.items() if name in largest}
         body = _bars(stacks, colour, width)
     else:
-        body = _bands(TimeAxis((row.period for row in rows), facts.epoch), stacks, senses, colour, width)
+        steps, used = [row.period for row in rows], list(stacks)
+        body = _bands(
+            TimeAxis(steps[steps.index(used[0]) : steps.index(used[-1]) + 1], facts.epoch),
+            stacks,
+            senses,
+            colour,
+            width,
+        )
     if any(stack[0]["total"] < FEW_USES for stack in stacks.values()):
         notes.append(f"Pale parts rest on under {FEW_USES} uses.")
     return finish(body, title, notes, width)

@@ -52,11 +52,14 @@ export function select(id, label, options, value, onchange = (chosen) => go({ [i
   return box("control", element("label", { htmlFor: id }, label), control);
 }
 
+// A line would otherwise break at the hyphen of a date.
+const unbroken = (words) => words.split(" ").flatMap((word) => [element("span", {}, word), " "]);
+
 // Each column is a heading, a function of the row, and whether it holds text rather than figures.
 export function table(rows, columns) {
   const line = (tag, cell) => element("tr", {},
     columns.map((column) => element(tag, { className: column[2] ? "term" : "" }, cell(column))));
   return element("table", {},
-    element("thead", {}, line("th", ([heading]) => heading)),
+    element("thead", {}, line("th", ([heading]) => unbroken(heading))),
     element("tbody", {}, rows.map((row) => line("td", ([, cell]) => cell(row)))));
 }
