@@ -1,6 +1,6 @@
 """The query ratios: the same answers from plain SQL on one ordinary table of the same rows.
 
-python -m benchmarks.queries CORPUS.jsonl WORD EPOCH RANGE OTHER_RANGE
+python -m benchmarks.queries CORPUS.jsonl WORD EPOCH DECADE OTHER_DECADE RANGE
 """
 
 import argparse
@@ -47,18 +47,26 @@ def compare(connection: psycopg.Connection[Any], name: str, ours: str, plain: st
 def report(store: vecstore.Store, word: str, epoch: int, ranges: list[str]) -> None:
     """The store holds one corpus."""
     spans = [[int(end) for end in period.split("..")] for period in ranges]
-    store.corpus().save_period("saved", ranges[0])
     store.sql("VACUUM ANALYZE")
     store.sql("CHECKPOINT")
     with psycopg.connect(resolve_url(), autocommit=True, prepare_threshold=None) as connection:
-        periods = {"all": [0, 9999], "saved": spans[0], ranges[0]: spans[0], str(epoch): [epoch, epoch]}
+        periods = {"all": [0, 9999], ranges[1]: spans[1], ranges[2]: spans[2], str(epoch): [epoch, epoch]}
         for period, (first, last) in periods.items():
             space = _EPOCH.format(first) if first == last else _SPACE.format(first, last, 5)
             plain = _NEIGHBOURS.format(space=space, first=first, last=last)
             ours = f"SELECT term FROM vecstore.most_similar(%(word)s, '{period}')"
             compare(connection, f"most_similar, {period}", ours, plain, word)
-        plain = _COSINES.format(*(_SPACE.format(*span, 20) for span in spans))
+        plain = _COSINES.format(*(_SPACE.format(*span, 20) for span in spans[:2]))
         compare(connection, "drift", "SELECT * FROM vecstore.drift('{}', '{}')".format(*ranges), plain, word)
+    corpus = store.corpus()
+    words = [row.term for row in corpus.most_similar(word, ranges[2], topn=100)]
+    at_once, in_a_loop = median_seconds(
+        lambda: corpus.neighbours(words, ranges[2]),
+        lambda: [corpus.most_similar(each, ranges[2]) for each in words],
+        repeats=1,
+    )
+    ratio = in_a_loop / at_once
+    print(f"neighbours of 100 words {at_once * 1000:12.1f} ms, a loop {in_a_loop * 1000:10.1f} ms: {ratio:5.2f}x")
 
 
 def main() -> None:
@@ -66,7 +74,9 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("word")
     parser.add_argument("epoch", type=int)
-    parser.add_argument("ranges", nargs=2, help="two ranges of years, such as 1990..1999")
+    parser.add_argument(
+        "ranges", nargs=3, help="two round ranges of years, such as 1990..1999, and any other"
+    )
     arguments = parser.parse_args()
     with scratch_store() as (store, folder):
         store.corpus("corpus").ingest(uncompressed(arguments.corpus, folder))

@@ -38,7 +38,14 @@ def calls(word: str, other: str, before: str, after: str) -> list[tuple[str, lis
         ("change_points", [word], {}),
         ("association", [word, other, other], {}),
         ("positional", [word], {}),
+        ("similarities", [word, other], {}),
         ("examples", [word], {}),
+        ("uses", [word], {"sample": 1000}),
+        ("senses", [word], {}),
+        ("sense_shares", [word], {}),
+        ("drivers", [word, before, after], {}),
+        ("most_similar", [f"{word}|{other}"], {}),
+        ("neighbours", [word], {"period": after}),
         ("drift", [before, after], {}),
         ("emerging", [before, after], {}),
         ("space", [], {"period": after}),
@@ -61,7 +68,7 @@ def sweep_analyses(store: vecstore.Store, name: str, *subjects: str) -> None:
         given = dict(zip(declared.argument_types, required, strict=False)) | options | {"corpus": name}
         named = ", ".join(f'"{each}" => %s::{declared.argument_types[each]}' for each in given)
         statement = f"SELECT count(*) FROM vecstore.{function}({named})"
-        flags = [part for option, value in options.items() for part in (f"--{option}", value)]
+        flags = [part for option, value in options.items() for part in (f"--{option}", str(value))]
         works = [
             partial(
                 store.sql,
@@ -81,6 +88,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus")
     parser.add_argument("subjects", nargs=4, help="two words and two periods")
+    parser.add_argument("--tokens", type=int, default=91_000_000, help="the size of a generated corpus")
     parser.add_argument("--no-jobs", action="store_true", help="leave out what goes through the whole corpus")
     arguments, flags = parser.parse_known_args()
     warnings.simplefilter("ignore", vecstore.VecstoreWarning)
@@ -88,7 +96,7 @@ def main() -> None:
         warm_up(folder)
         name, path = "sotu" if arguments.corpus == "demo" else "corpus", folder / "generated.jsonl"
         if arguments.corpus == "generated":
-            write_corpus(path, 91_000_000, range(1990, 2017), 600)
+            write_corpus(path, arguments.tokens, range(1990, 2017), 600)
         elif arguments.corpus != "demo":
             path = uncompressed(Path(arguments.corpus), folder)
         taken = (
