@@ -18,7 +18,7 @@ def main() -> None:
             "drivers": charts.drivers(sotu, "welfare", "..1945", "1960.."),
             "trajectory": charts.trajectory(sotu, "security", step="decade"),
             "similarities": charts.similarities(sotu, "welfare", ["happiness", "reform"], step="25 years"),
-            "drift": charts.drift(sotu, "..1879", "1930..", topn=12, ordinary=True),
+            "drift": charts.drift(sotu, "1790..1877", "1929..", topn=12, ordinary=True),
         }
     for name, chart in drawn.items():
         charts.save(chart, IMAGES / f"{name}.svg")

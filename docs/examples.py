@@ -20,7 +20,7 @@ from vecstore.demo import CORPUS
 from vecstore.formats import to_table
 
 _ROOT = Path(__file__).parent.parent
-PAGES = (_ROOT / "README.md", _ROOT / "docs/quickstart.md", _ROOT / "docs/recipes.md")
+PAGES = (_ROOT / "README.md", *(_ROOT / f"docs/{name}.md" for name in ("quickstart", "recipes", "projects")))
 _EXAMPLE = re.compile(
     r"^(?<!<!-- not run -->\n)```(?P<language>sql|sh)\n(?P<code>.*?)^```\n"
     r"(?:\n*```text\n(?P<output>.*?)^```$)?",
