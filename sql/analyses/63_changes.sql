@@ -48,6 +48,17 @@ LANGUAGE sql IMMUTABLE AS $$
         (corpus).typical_size, (corpus).noise_dimensions, facet_noise, facets_0, facets_1) ON true
 $$;
 
+-- How many times longer the later documents are. Passages are all alike.
+CREATE OR REPLACE FUNCTION vecstore._length_ratio(corpus vecstore._corpora, early_parts bigint[], late_parts bigint[])
+RETURNS float8
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (
+        SELECT (early.tokens + 1)::float8 / early.documents * late.documents / (late.tokens + 1)
+        FROM vecstore._size(early_parts) AS early, vecstore._size(late_parts) AS late
+        WHERE corpus.split IS NULL AND early.documents > 0 AND late.documents > 0);
+END $$;
+
 -- A contrast for the terms given, or else for every term used `min_count` times on both sides.
 -- `by_facet` needs parts that are cells.
 CREATE OR REPLACE FUNCTION vecstore._changes(
@@ -61,10 +72,7 @@ LANGUAGE plpgsql STABLE ROWS 5000 AS $$
 DECLARE
     early_mean vector := vecstore._period_mean(corpus, early_parts);
     late_mean vector := vecstore._period_mean(corpus, late_parts);
-    length_ratio float8 := (
-        SELECT (early.tokens + 1)::float8 / early.documents * late.documents / (late.tokens + 1)
-        FROM vecstore._size(early_parts) AS early, vecstore._size(late_parts) AS late
-        WHERE corpus.split IS NULL AND early.documents > 0 AND late.documents > 0);
+    length_ratio float8 := vecstore._length_ratio(corpus, early_parts, late_parts);
 BEGIN
     RETURN QUERY
     SELECT term, early.count, late.count, vecstore._cosine(early.vector, late.vector), contrast.*

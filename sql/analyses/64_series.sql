@@ -46,21 +46,31 @@ BEGIN
     by_facet := vecstore._lists_facets(chosen, within);
     RETURN QUERY
     WITH series AS MATERIALIZED (
-        SELECT *, lag(parts) OVER in_order AS earlier_parts, lag(vector) OVER in_order AS earlier_vector
+        SELECT *, lag(vector) OVER (ORDER BY place) AS earlier_vector
         FROM vecstore._step_sums(chosen, within, step, asked) WHERE asked <> '{}'
-        WINDOW in_order AS (ORDER BY place)
     ), tested AS MATERIALIZED (
-        SELECT place, (change.ratio - 1) * change.unit AS drift, typical,
+        SELECT late.place, (change.ratio - 1) * change.unit AS drift, typical,
             vecstore._p_value(change.ratio, change.spread, vecstore._bar(typical) / change.unit) AS p_value
-        FROM (SELECT * FROM series WHERE vector IS NOT NULL AND earlier_vector IS NOT NULL OFFSET 0) AS used,
-            LATERAL (
-                SELECT * FROM vecstore._changes(chosen, earlier_parts, parts, asked, 1, by_facet)
-                WHERE ratio IS NOT NULL OFFSET 0
-            ) AS change,
-            LATERAL (
-                SELECT CASE WHEN background AND change.ratio IS NOT NULL
-                    THEN vecstore._typical_drift(chosen, earlier_parts, parts, by_facet) END AS typical OFFSET 0
-            ) AS usual
+        FROM series AS early JOIN series AS late ON late.place = early.place + 1 AND early.count > 0 AND late.count > 0
+        LEFT JOIN LATERAL (
+            SELECT * FROM vecstore._facet_noise(chosen, early.parts, late.parts, asked) WHERE by_facet OFFSET 0
+        ) AS facets ON true,
+        LATERAL (
+            SELECT vecstore._period_mean(chosen, early.parts) AS early_mean,
+                vecstore._period_mean(chosen, late.parts) AS late_mean,
+                vecstore._length_ratio(chosen, early.parts, late.parts) AS length_ratio OFFSET 0
+        ) AS steps,
+        LATERAL (
+            SELECT * FROM vecstore._stored_contrast(
+                chosen, early.stored, early.count, early.weight, early.weight_squares, early.squares, early_mean,
+                late.stored, late.count, late.weight, late.weight_squares, late.squares, late_mean,
+                facets.noise, facets.facets_0, facets.facets_1, length_ratio)
+            WHERE ratio IS NOT NULL OFFSET 0
+        ) AS change,
+        LATERAL (
+            SELECT CASE WHEN background AND change.ratio IS NOT NULL
+                THEN vecstore._typical_drift(chosen, early.parts, late.parts, by_facet) END AS typical OFFSET 0
+        ) AS usual
     )
     SELECT name, uses.count, 1e6::float8 * uses.count / nullif(tokens, 0), vector_norm(vector) ^ 2,
         CASE WHEN chosen.kind = 'word2vec' THEN 1 - vecstore._cosine(earlier_vector, vector) ELSE drift END,
