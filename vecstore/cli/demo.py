@@ -19,7 +19,7 @@ _WORD = "welfare"
 _BEFORE, _AFTER = "1790..1877", "1929.."
 _NEXT_STEPS = f"""
 Go on from the command line:
-  {{vecstore}} drivers health {_BEFORE} {_AFTER} --corpus {CORPUS}
+  {{vecstore}} drivers {_WORD} {_BEFORE} {_AFTER} --corpus {CORPUS}
   {{vecstore}} examples {_WORD} --sense 2 --corpus {CORPUS}
   {{vecstore}} --help
 
@@ -53,7 +53,7 @@ def demo(url: str | None) -> None:
     show(_shares_by_step(corpus))
 
     write(f"\nThe words that changed most from {_BEFORE} to {_AFTER}, with their neighbours in each.\n")
-    write("A q_value under 0.05 says that a word surely moved more than the typical word did.\n\n")
+    write("A q_value under 0.05 is strong evidence that a word moved more than the typical word.\n\n")
     show(_changes(corpus))
 
     # The URL itself may hold a password.
