@@ -68,7 +68,7 @@ class Sums:
 
     def copies(self):
         factor = 16 * np.sum(np.square(self.sketch)) / max(self.weight_squares, 1)
-        return factor if factor > 1.75 else 1
+        return factor if factor > 2 else 1
 
 
 class Model:
@@ -193,7 +193,7 @@ class Model:
         spread = math.sqrt(0.68 / self.settings.noise_dimensions * (1 + 6 / min(documents)))
         growth, excess = 15.36 / self.settings.noise_dimensions, max(ratio - 1, 0)
         ends = np.sort(np.roots([1, -2 * excess - growth, excess**2 - (19**spread - 1) ** 2]))
-        bar = typical_drift + min(typical_drift, 0.04) if typical_drift else 0
+        bar = typical_drift + min(typical_drift, 0.05) if typical_drift else 0
         mean = 1 + bar * size / noise
         p_value = 1 / (1 + (ratio / mean) ** (mean / spread / math.sqrt(2 * mean - 1)))
         return (distance - noise) / size, (ends + ratio - 1 - excess) * noise / size, p_value, distance

@@ -122,5 +122,5 @@ END $$;
 CREATE OR REPLACE FUNCTION vecstore._bar(typical float8)
 RETURNS float8
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT coalesce(typical + least(typical, 0.04), 0)
+    SELECT coalesce(typical + least(typical, 0.05), 0)
 $$;

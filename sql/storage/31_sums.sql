@@ -36,7 +36,7 @@ RETURNS float8
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     SELECT CASE WHEN vector_dims(stored) = (corpus).dim + 300 * (corpus)."order"::integer + 16 AND weight_squares > 0
         THEN coalesce(nullif(greatest(
-            16 * vector_norm(subvector(stored, vector_dims(stored) - 15, 16)) ^ 2 / weight_squares, 1.75), 1.75), 1)
+            16 * vector_norm(subvector(stored, vector_dims(stored) - 15, 16)) ^ 2 / weight_squares, 2), 2), 1)
         ELSE 1 END
 $$;
 

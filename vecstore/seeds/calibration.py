@@ -13,6 +13,7 @@ _FREQUENT_TERMS = 5_000
 _USABLE_TOKENS = 1_000
 # One term's contexts are narrower than the corpus's, and the more so where similar words have similar seeds.
 _LEARNED_NARROWING = 0.008
+_TOPIC_NARROWING = 0.004
 _HASHED_NARROWING = 0.002
 
 
@@ -21,6 +22,11 @@ def learned_noise_dimensions(
 ) -> float:
     frequent = matrix[:_FREQUENT_TERMS]
     return _noise_dimensions(frequent, _shares(counts[: len(frequent)]), slots, _LEARNED_NARROWING)
+
+
+def topic_noise_dimensions(topic: NDArray[np.int8], counts: NDArray[np.int64]) -> float:
+    frequent, one_slot = topic[:_FREQUENT_TERMS, None], np.zeros(1, np.int8)
+    return _noise_dimensions(frequent, _shares(counts[: len(frequent)]), one_slot, _TOPIC_NARROWING)
 
 
 def hashed_calibration(counts: NDArray[np.int64], dim: int, slots: NDArray[np.int8]) -> tuple[float, float]:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from vecstore.read import arrays
-from vecstore.seeds.calibration import hashed_calibration, learned_noise_dimensions
+from vecstore.seeds.calibration import hashed_calibration, learned_noise_dimensions, topic_noise_dimensions
 from vecstore.seeds.hashed import hashed_seeds
 from vecstore.seeds.names import find_names
 from vecstore.seeds.sample import Sample
@@ -81,9 +81,10 @@ def make_seeds(
         topic = learned.topic if topic_dim else None
         slots, matrix = learned.slot_of_offset, np.ascontiguousarray(learned.matrix.transpose(1, 0, 2))
         vocabulary, size = tokens.terms[: len(matrix)], learned.typical_size
-    if vocabulary and settings.kind == "learned":
-        measured = (matrix, slots) if topic is None else (topic[:, None], plain_window(TOPIC_WINDOW))
-        dimensions = learned_noise_dimensions(*measured, counts)
+    if vocabulary and topic is not None:
+        dimensions = topic_noise_dimensions(topic, counts)
+    elif vocabulary and settings.kind == "learned":
+        dimensions = learned_noise_dimensions(matrix, slots, counts)
     else:
         size, dimensions = hashed_calibration(counts, matrix.shape[2], slots)
     if settings.kind == "learned":
