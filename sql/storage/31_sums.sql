@@ -187,7 +187,7 @@ CREATE OR REPLACE FUNCTION vecstore._whole_noise_factor(corpus vecstore._corpora
 RETURNS float8
 LANGUAGE sql STABLE AS $$
     SELECT coalesce(sum(vector_norm(vecstore._meaning(corpus, stored)) ^ 2)
-        / nullif(sum(vector_norm(vecstore._topic(corpus, stored)) ^ 2), 0), CASE WHEN (corpus).topic_dim > 0 THEN 5 ELSE 1 END)
+        / nullif(sum(vector_norm(vecstore._topic(corpus, stored)) ^ 2), 0), CASE WHEN (corpus).topic_dim > 0 THEN 15 ELSE 1 END)
     FROM (SELECT unnest(vecstore._vocabulary_parts(corpus)) AS id) AS part, LATERAL (
         SELECT stored FROM vecstore._rows WHERE (corpus).topic_dim > 0 AND part_id = part.id AND count BETWEEN 1 AND 2
         ORDER BY term LIMIT 200
