@@ -67,7 +67,7 @@ def report(store: vecstore.Store, word: str, epoch: int, ranges: list[str]) -> N
     )
     ratio = in_a_loop / at_once
     print(
-        f"neighbours of 100 words {at_once * 1000:12.1f} ms, a loop {in_a_loop * 1000:10.1f} ms: {ratio:5.2f}x"
+        f"neighbours, 100 words {at_once * 1000:14.1f} ms, a loop {in_a_loop * 1000:10.1f} ms: {ratio:5.2f}x"
     )
 
 

@@ -74,13 +74,17 @@ TWINS = [
     ("compare cloud,bank side a b", "compare", (["cloud", "bank"], "facet", ["a"], ["b"]), {}),
     ("to-term Storm", "to_term", ("Storm",), {}),
     ("corpus-name", "corpus_name", (), {}),
+    ("sizes --step '2 years'", "sizes", ("2 years",), {}),
+    ("fields", "fields", (), {}),
+    ("frequency cloud", "frequency", ("cloud",), {}),
+    ("near-spellings clod", "near_spellings", ("clod",), {}),
 ]
 
 
 @pytest.fixture(scope="module")
 def cli(new_database):
     cli = CommandLine(new_database())
-    cli("ingest", "news", "--facet", "side", "--order", *QUICK, input=json_lines(400))
+    cli("ingest", "news", "--facet", "side", "--field", "date", "--order", *QUICK, input=json_lines(400))
     return cli
 
 

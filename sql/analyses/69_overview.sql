@@ -40,3 +40,15 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION vecstore.near_spellings IS
 'Up to five terms that are at most one slip of the keyboard away from a word, the most used first.';
+
+CREATE OR REPLACE FUNCTION vecstore.fields(corpus text DEFAULT NULL)
+RETURNS TABLE (field text)
+LANGUAGE plpgsql STABLE ROWS 5 SET search_path FROM CURRENT AS $$
+DECLARE
+    chosen vecstore._corpora := vecstore._corpus(corpus);
+BEGIN
+    PERFORM vecstore._require_uses(chosen, 'fields');
+    RETURN QUERY SELECT unnest(vecstore._field_names(chosen));
+END $$;
+COMMENT ON FUNCTION vecstore.fields IS
+'The names of the columns that `--field` kept with a corpus''s documents. Needs the right to read text.';

@@ -102,12 +102,14 @@ BEGIN
     SELECT term, (ARRAY['before', 'after'])[number], score,
         round((ARRAY[count, other_count])[number])::bigint, round((ARRAY[other_count, count])[number])::bigint
     FROM (
-        SELECT *, row_number() OVER (PARTITION BY number ORDER BY score DESC, term COLLATE "C") AS rank
+        SELECT *, row_number() OVER (PARTITION BY number ORDER BY score DESC, term COLLATE "C") AS rank,
+            max(score) OVER (PARTITION BY number) AS best
         FROM vecstore._telling_terms(chosen, word, early || late,
             array_fill(1, ARRAY[cardinality(early)]) || array_fill(2, ARRAY[cardinality(late)]))
         WHERE is_sure
     ) AS ranked
-    WHERE (rank > topn) IS NOT TRUE ORDER BY number, rank;
+    -- A lower score accounts for next to nothing: mostly it is that of "of" or "the".
+    WHERE score >= least(0.02, best / 10) AND (rank > topn) IS NOT TRUE ORDER BY number, rank;
 END $$;
 COMMENT ON FUNCTION vecstore.drivers IS
 'The context words behind a change: for each `side`, the `topn` that stand near the word far more often in that period than in the other. The counts say how often each stood within the corpus''s window of it. Past 4,000 uses in a period they are estimates, from a draw of that many. Needs the right to read text.';

@@ -133,9 +133,11 @@ BEGIN
         LEFT JOIN LATERAL vecstore._group_difference(chosen, matches_a, matches_b, field,
             cardinality(values_a) > 1, cardinality(values_b) > 1, control, strata, usual) AS difference ON true
     )
-    SELECT term, drift, drift - margin, drift + margin, p_value, q_value, count_a, count_b
-    FROM compared LEFT JOIN vecstore._q_values(ARRAY(SELECT p_value FROM compared)) USING (p_value)
-    ORDER BY drift - margin DESC NULLS LAST, term COLLATE "C";
+    SELECT term, drift, drift - reach, drift + reach, p_value, q_value, count_a, count_b
+    FROM compared LEFT JOIN vecstore._q_values(ARRAY(SELECT p_value FROM compared)) USING (p_value),
+        -- The scatter around a fit to very few clusters is too small. What the test allows must stay inside.
+        LATERAL (SELECT CASE WHEN p_value >= 0.05 THEN greatest(margin, abs(drift)) ELSE margin END AS reach) AS widened
+    ORDER BY drift - reach DESC NULLS LAST, term COLLATE "C";
 END $$;
 COMMENT ON FUNCTION vecstore.compare IS
 'Whether two groups of documents use each word differently, surely different first. A group is some values of `field` (a field, or ''facet''), or saved groups. Only documents with the same `control` are compared: the epoch, a step such as decade, another field, or ''none''. `drift` is on the scale of `drift()`, with its 95% interval. Errors are clustered by the field''s value where a group has several, and otherwise by document. The statistics are NULL with under eight documents a side. Needs the right to read text.';

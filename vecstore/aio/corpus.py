@@ -420,6 +420,10 @@ class AsyncCorpus(AsyncHandle):
         """The documents and tokens in each step."""
         return await self._run(Corpus.sizes, step, within, corpus)
 
+    async def fields(self, corpus: str | None = None) -> Rows[results.Field]:
+        """The columns that were kept with the documents."""
+        return await self._run(Corpus.fields, corpus)
+
     async def frequency(
         self,
         word: str,

@@ -359,6 +359,10 @@ class Analyses(Handle):
         """The documents and tokens in each step."""
         return self._call(Analyses.sizes, locals())
 
+    def fields(self, corpus: str | None = None) -> Rows[results.Field]:
+        """The columns that were kept with the documents."""
+        return self._call(Analyses.fields, locals())
+
     def frequency(
         self,
         word: str,

@@ -218,6 +218,10 @@ class StepFrequency(NamedTuple):
     per_million: float | None
 
 
+class Field(NamedTuple):
+    field: str
+
+
 class Spelling(NamedTuple):
     term: str
 

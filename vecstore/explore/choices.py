@@ -57,7 +57,8 @@ def outline(corpus: Corpus) -> dict[str, Any]:
         "coarse": _coarse_step(_step_counts(corpus, epochs)) or usual_step(corpus),
         "bars": _bars(corpus),
         "facets": [{"name": name, "written": quoted(name)} for name in facets],
-        "fields": ["facet"] * bool(facets) + (_fields(corpus) if found["readable"] else []),
+        "fields": ["facet"] * bool(facets)
+        + ([row.field for row in corpus.fields()] if found["readable"] else []),
         "style": {"palette": PALETTE, "few": FEW_USES, "significant": SIGNIFICANT},
     }
 
@@ -137,11 +138,6 @@ def values(corpus: Corpus, field: str) -> list[str]:
     known = {value.casefold() for value in found}
     groups = store.sql("SELECT name, facets FROM vecstore.groups WHERE corpus = %(name)s ORDER BY 1", asked)
     return [name for name, members in groups if known & set(map(str.casefold, members))] + found
-
-
-def _fields(corpus: Corpus) -> list[str]:
-    statement = "SELECT unnest(vecstore._field_names(vecstore._corpus(%s)))"
-    return [name for (name,) in Store(corpus.database).sql(statement, [corpus.corpus_name()])]
 
 
 def _epochs(corpus: Corpus) -> list[str]:

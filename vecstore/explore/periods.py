@@ -6,7 +6,6 @@ from itertools import accumulate
 from typing import Any
 
 from vecstore.api.corpus import Corpus
-from vecstore.api.store import Store
 from vecstore.charts.about import about
 from vecstore.charts.captions import in_sentence, spoken
 from vecstore.charts.lines import BREAKS
@@ -23,9 +22,8 @@ def sides(
     early, late = (_understood(corpus, text) if text else None for text in (before, after))
     if early and late:
         chosen = [early, late]
-        # Every comparison would refuse them, and one message is enough.
-        statement = "SELECT vecstore._refuse_overlap(vecstore._corpus(%s), %s, %s)"
-        Store(corpus.database).sql(statement, [corpus.corpus_name(), early, late])
+        # If they overlap, every comparison refuses them. One of no words gives that message once.
+        corpus.drift(early, late, [], background=False)
     else:
         chosen = _word_periods(corpus, word, step) if word else _corpus_periods(corpus)
         if early:

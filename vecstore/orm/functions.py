@@ -215,6 +215,10 @@ class StepFrequencyColumns:
     per_million: ColumnElement[float | None]
 
 
+class FieldColumns:
+    field: ColumnElement[str]
+
+
 class SpellingColumns:
     term: ColumnElement[str]
 
@@ -597,6 +601,11 @@ def sizes(
 ) -> Table[StepSizeColumns]:
     """The documents and tokens in each step."""
     return table(Analyses.sizes, locals())
+
+
+def fields(corpus: OrColumn[str | None] = None) -> Table[FieldColumns]:
+    """The columns that were kept with the documents."""
+    return table(Analyses.fields, locals())
 
 
 def frequency(

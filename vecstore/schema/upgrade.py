@@ -151,9 +151,11 @@ def _opening() -> list[str]:
         setting("release", "{" + ",".join(map(str, version.release_numbers())) + "}"),
         setting("hash", version.definitions_hash()),
         setting("patience", PATIENCE),
+        # It checks that the database's encoding can hold the definitions.
+        step("prepare"),
         setting("definitions", version.definitions()),
         *(setting(query, f"\n{step(query)}\n") for query in ["objects", "dependents", "describe_view"]),
-        *map(step, ["prepare", "open_ledger", "save_levels"]),
+        *map(step, ["open_ledger", "save_levels"]),
     ]
 
 
