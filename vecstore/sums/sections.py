@@ -62,7 +62,7 @@ def plain_window(window: int) -> NDArray[np.int8]:
 class Packed(NamedTuple):
     """Sections as arrays, for compiled code. Each seed is padded to whole lanes."""
 
-    # A row for each term: all its seeds.
+    # A row for each term, with all its seeds, and then a row of zeros.
     seeds: NDArray[np.int8]
     # A row for each change: its offset, the column at which its seed starts, and its multiple.
     changes: NDArray[np.int64]
@@ -74,7 +74,7 @@ class Packed(NamedTuple):
 
 def pack(sections: Sequence[Section]) -> Packed:
     columns = sum(section.seeds.shape[1] * whole_lanes(section.width) for section in sections)
-    seeds = np.zeros((len(sections[0].seeds), columns), np.int8)
+    seeds = np.zeros((len(sections[0].seeds) + 1, columns), np.int8)
     changes: list[tuple[int, int, int]] = []
     layout, column = [], 0
     for section in sections:
@@ -83,7 +83,7 @@ def pack(sections: Sequence[Section]) -> Packed:
         topical = section.repeats is not None
         layout.append((first, len(changes), section.width, section.damped, section.measured, topical))
         for slot in range(section.seeds.shape[1]):
-            seeds[:, column : column + section.width] = section.seeds[:, slot]
+            seeds[:-1, column : column + section.width] = section.seeds[:, slot]
             column += lanes
     return Packed(
         seeds,

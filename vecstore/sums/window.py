@@ -30,7 +30,7 @@ _ROW, _USES, _SHARES, _BEST_SHINGLE = range(4)
 _LARGEST_SQUARE = 2.0**53
 # The vectors of this many uses stay in the processor's cache.
 _PIECE_TOKENS = 256
-_LOOKAHEAD = 8
+_STRIDE = 4
 _CACHE_LINE = 64
 
 
@@ -80,9 +80,9 @@ def sum_cells(
 
     `shingles` and `shares` have an element for each token, or none where there is no topic section.
     """
-    rows, (seeds, changes, layout, lanes, reach) = len(row_term), packed
+    rows, (seeds, _, layout, lanes, reach) = len(row_term), packed
     windows = np.zeros((_PIECE_TOKENS + 1, lanes), np.int16)
-    sources = np.empty((len(changes), 2), np.int64)
+    sources = np.empty(_PIECE_TOKENS + 2 * reach + 1 + _STRIDE, np.int64)
     row_of_term, place_of_row = np.full(len(seeds), -1, np.int32), np.full(rows, -1, np.int32)
     held, tallies = np.empty((rows, lanes), vectors.dtype), np.empty((rows, 4), np.int64)
     end_row = terms = 0
@@ -92,10 +92,8 @@ def sum_cells(
             row_of_term[row_term[end_row]] = end_row
             end_row += 1
         for piece in range(cell_pieces[cell], cell_pieces[cell + 1]):
-            start, end, low = pieces[piece, 0], pieces[piece, 1], pieces[piece, 2]
-            low = max(low, start - reach)
-            _open_window(ids, low, start, pieces[piece, 3], packed, windows)
-            _slide(ids, low, start, end, pieces[piece, 3], packed, sources, windows)
+            start, end = pieces[piece, 0], pieces[piece, 1]
+            _slide(ids, pieces[piece], packed, sources, windows)
             if len(shares):
                 _normalise(windows, shares[start:end], layout)
             for position in range(start, end):
@@ -130,55 +128,49 @@ def sum_cells(
 
 
 @compiled
-def _open_window(
-    ids: NDArray[np.int32], low: int, start: int, high: int, packed: Packed, windows: NDArray[np.int16]
-) -> None:
-    """Row 0 becomes the sum just before `start`: every change that a token of `low:high` has made by then."""
-    seeds, changes, layout, _, _ = packed
-    at = 0
-    for section in range(len(layout)):
-        for axis in range(0, layout[section, WIDTH], LANES):
-            total = np.int16(0) * load(windows, at)
-            for change in range(layout[section, FIRST_CHANGE], layout[section, END_CHANGE]):
-                for near in range(low, min(start + changes[change, 0], high)):
-                    source = ids[np.uint64(near)] * seeds.shape[1] + changes[change, 1] + axis
-                    total = total + np.int16(changes[change, 2]) * load(seeds, source)
-            store(windows, at, total)
-            at += LANES
-
-
-@compiled
 def _slide(
     ids: NDArray[np.int32],
-    low: int,
-    start: int,
-    end: int,
-    high: int,
+    piece: NDArray[np.int64],
     packed: Packed,
     sources: NDArray[np.int64],
     windows: NDArray[np.int16],
 ) -> None:
-    """The window's sums over the tokens `low:high`, at the positions `start:end`, from row 1 on."""
+    """Row n + 1 of `windows` becomes the window's sum at the piece's token n, and row 0 the sum before."""
     seeds, changes, layout, lanes, reach = packed
-    stride, at = seeds.shape[1], 0
-    for position in range(start, end):
-        coming = ids[np.uint64(min(position + reach + _LOOKAHEAD, len(ids) - 1))] * stride
+    start, end, stride = piece[0], piece[1], seeds.shape[1]
+    low, high = max(piece[2], start - reach), min(piece[3], end + reach)
+    # Where the seeds of each nearby token start. Beyond the text they are those of the last row: zeros.
+    origin = start - reach - 1
+    sources[: end + reach + _STRIDE - origin] = (len(seeds) - 1) * stride
+    for near in range(low, high):
+        sources[near - origin] = ids[np.uint64(near)] * stride
         for column in range(0, stride, _CACHE_LINE):
-            prefetch(seeds, coming + column)
-        for change in range(len(changes)):
-            near = position + changes[change, 0]
-            inside = (low <= near) & (near < high)
-            sources[change, 0] = ids[np.uint64(near if inside else low)] * stride + changes[change, 1]
-            sources[change, 1] = changes[change, 2] * inside
-        for section in range(len(layout)):
-            for axis in range(0, layout[section, WIDTH], LANES):
-                total = load(windows, at)
-                for each in range(
-                    np.uint64(layout[section, FIRST_CHANGE]), np.uint64(layout[section, END_CHANGE])
-                ):
-                    total = total + np.int16(sources[each, 1]) * load(seeds, sources[each, 0] + axis)
-                store(windows, at + lanes, total)
-                at += LANES
+            prefetch(seeds, sources[near - origin] + column)
+    at = 0
+    for section in range(len(layout)):
+        own = range(np.uint64(layout[section, FIRST_CHANGE]), np.uint64(layout[section, END_CHANGE]))
+        for axis in range(0, layout[section, WIDTH], LANES):
+            nothing = total = np.int16(0) * load(windows, at)
+            for change in own:
+                column, times = changes[change, 1] + axis, np.int16(changes[change, 2])
+                for near in range(low, min(start + changes[change, 0], high)):
+                    total = total + times * load(seeds, sources[np.uint64(near - origin)] + column)
+            store(windows, at, total)
+            # Four tokens at a time share the work of reading a change.
+            for token in range(0, end - start, _STRIDE):
+                first = second = third = fourth = nothing
+                for change in own:
+                    column, times = changes[change, 1] + axis, np.int16(changes[change, 2])
+                    near = token + reach + 1 + changes[change, 0]
+                    first = first + times * load(seeds, sources[np.uint64(near)] + column)
+                    second = second + times * load(seeds, sources[np.uint64(near + 1)] + column)
+                    third = third + times * load(seeds, sources[np.uint64(near + 2)] + column)
+                    fourth = fourth + times * load(seeds, sources[np.uint64(near + 3)] + column)
+                target = at + token * lanes
+                for step in (first, second, third, fourth):
+                    total, target = total + step, target + lanes
+                    store(windows, target, total)
+            at += LANES
 
 
 @compiled
