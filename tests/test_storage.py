@@ -38,9 +38,8 @@ def seeds():
 def test_token_arrays_keep_every_term_in_one_character(seeds, texts):
     flat = [term for text in texts for term in text]
     offsets = np.cumsum([0, *map(len, texts)])
-    codes, own_terms = token_arrays.encode(
-        Tokens(np.arange(len(flat), dtype=np.int32), offsets, flat).renamed(flat), seeds
-    )
+    tokens = Tokens(np.arange(len(flat), dtype=np.int32), offsets, flat).renamed(flat)
+    codes, own_terms = token_arrays.encode(tokens, seeds.places(tokens.terms))
     codes.validate(full=True)
     assert [len(each) for each in codes.to_pylist()] == list(map(len, texts))
     decoded = token_arrays.decode(codes, own_terms, seeds)

@@ -44,9 +44,9 @@ class Difference(NamedTuple):
     term: str
 
 
-def _wrong_token_arrays(batch: Batch, seeds: SeedSet) -> list[Difference]:
+def _wrong_token_arrays(batch: Batch) -> list[Difference]:
     """An upgrade by script leaves documents without one, which is no fault."""
-    documents, (codes, own_terms) = batch.cells.documents, token_arrays.encode(batch.tokens, seeds)
+    documents, (codes, own_terms) = batch.cells.documents, token_arrays.encode(batch.tokens, batch.places)
     wrong = pc.or_(pc.not_equal(documents["codes"], codes), pc.not_equal(documents["own_terms"], own_terms))
     return [Difference(f'document "{each}"', _TOKENS) for each in documents["id"].filter(wrong).to_pylist()]
 
@@ -124,7 +124,7 @@ class Audit:
                     places = self._expect(batch, seeds)
                     for place in places if share.number == 0 else []:
                         self._subtract_stored(place)
-                    self.findings.wrong_documents += _wrong_token_arrays(batch, seeds)
+                    self.findings.wrong_documents += _wrong_token_arrays(batch)
 
     def _expect(self, batch: Batch, seeds: SeedSet) -> list[str]:
         """Returns the places of its cells."""

@@ -24,10 +24,14 @@ from vecstore.text.tokens import GAP, Tokens
 
 @dataclass(frozen=True)
 class Batch:
-    """`lengths` count each document's tokens before phrases were joined and stop words removed."""
+    """`lengths` count each document's tokens before phrases were joined and stop words removed.
+
+    `places` say where each term stands in the seeds' vocabulary.
+    """
 
     cells: Cells
     tokens: Tokens
+    places: NDArray[np.int64]
     lengths: NDArray[np.int64]
 
     def cell_tokens(self) -> NDArray[np.int64]:
@@ -59,7 +63,7 @@ def tokenize_batch(documents: pa.Table, seeds: SeedSet, settings: Settings, reje
             return tokenize_batch(
                 without(cells.documents, rows, cause, hint, reject), seeds, settings, reject
             )
-    return Batch(cells, tokens, found.without({GAP}).lengths)
+    return Batch(cells, tokens, seeds.places(tokens.terms), found.without({GAP}).lengths)
 
 
 def tokenize_round(stored: pa.Table, seeds: SeedSet, settings: Settings) -> Iterator[Batch]:
@@ -78,7 +82,7 @@ def recall_batch(stored: pa.Table, seeds: SeedSet, settings: Settings) -> Batch:
         tokens = seeds.windowed(tokenize(texts, settings.tokenizer, settings.tokenizer_version))
     else:
         tokens = decode(codes, own_terms, seeds)
-    return Batch(cells, tokens, arrays.to_numpy(lengths, np.int64))
+    return Batch(cells, tokens, seeds.places(tokens.terms), arrays.to_numpy(lengths, np.int64))
 
 
 def _past_limits(tokens: Tokens) -> Iterator[tuple[NDArray[np.int64], str, str]]:

@@ -26,13 +26,14 @@ def add(
     """Returns the counts for the log."""
     require_room(connection)
     deltas = _open(connection, corpus, batch, 1)
-    insert_documents(connection, deltas, batch.cells, batch.lengths, token_arrays.encode(batch.tokens, seeds))
+    encoded = token_arrays.encode(batch.tokens, batch.places)
+    insert_documents(connection, deltas, batch.cells, batch.lengths, encoded)
     rows = sum_batch(batch, seeds, corpus.settings)
     if presums:
         rows = presums.passing(connection, deltas, batch.cells, batch.tokens.terms, rows)
     append(connection, deltas, batch.tokens.terms, rows)
     tokens = int(batch.lengths.sum())
-    covered = tokens - _uncovered_tokens(batch, seeds, corpus.settings)
+    covered = tokens - _uncovered_tokens(batch, corpus.settings)
     return Counter(added=len(batch.lengths), tokens=tokens, covered_tokens=covered)
 
 
@@ -48,7 +49,7 @@ def subtract(connection: Connection, corpus: StoredCorpus, seeds: SeedSet, chose
 
 
 def sum_batch(batch: Batch, seeds: SeedSet, settings: Settings) -> Iterator[Rows]:
-    sections = seeds.sections(batch.tokens.terms, settings)
+    sections = seeds.sections(batch.tokens.terms, batch.places, settings)
     return accumulate(batch.tokens, batch.cells.bounds, sections, settings.split)
 
 
@@ -58,11 +59,11 @@ def _open(connection: Connection, corpus: StoredCorpus, batch: Batch, sign: int)
     return open_deltas(connection, corpus, starts, labels, facets, documents, tokens)
 
 
-def _uncovered_tokens(batch: Batch, seeds: SeedSet, settings: Settings) -> int:
+def _uncovered_tokens(batch: Batch, settings: Settings) -> int:
     """The tokens whose seed is a mere stand-in for a learned one."""
     if settings.kind == "hashed":
         return 0
-    unknown = seeds.places(batch.tokens.terms) < 0
+    unknown = batch.places < 0
     if GAP in batch.tokens.terms:
         unknown[batch.tokens.terms.index(GAP)] = False
     return int(batch.tokens.counts()[unknown].sum())

@@ -27,7 +27,7 @@ def complete_corpus(connection: Connection, name: str) -> None:
             )
             for gather in in_batches(documents):
                 batch = recall_batch(gather(), seeds, corpus.settings)
-                encoded = token_arrays.encode(batch.tokens, seeds)
+                encoded = token_arrays.encode(batch.tokens, batch.places)
                 set_token_arrays(connection, corpus, batch.cells.documents, encoded)
             done += len(documents)
     log.info('Corpus "%s": making rollups.', name)

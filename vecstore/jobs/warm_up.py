@@ -66,8 +66,9 @@ def _summing() -> None:
     one, bounds = np.ones((1, 1, 2), np.int8), np.arange(2)
     seeds = SeedSet([], [], ["a"], plain_window(5), one, 1, 1, one[0], 5, np.zeros(0, np.int64), [])
     tokens = Tokens(np.zeros(1, np.int32), bounds, ["a"])
-    token_arrays.encode(tokens, seeds)
-    for rows in accumulate(tokens, bounds, seeds.sections(tokens.terms, Settings()), None):
+    places = seeds.places(tokens.terms)
+    token_arrays.encode(tokens, places)
+    for rows in accumulate(tokens, bounds, seeds.sections(tokens.terms, places, Settings()), None):
         rows.add_to_totals(np.zeros((1, 2), np.int64))
         binary_copy.encode([narrow_vectors(rows.vectors)[0]])
 

@@ -1,5 +1,6 @@
 """Makes a corpus's seeds, stop words and phrases from a sample of its text."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -89,10 +90,15 @@ def make_seeds(
         size, dimensions = hashed_calibration(counts, matrix.shape[2], slots)
     if settings.kind == "learned":
         size /= WEIGHT_UNIT**2
-    names = find_names(sample, sampled, vocabulary, matrix, settings)
     no_topic = (np.zeros((len(vocabulary), 0), np.int8), 0, np.zeros(0, np.int64))
-    seeds = SeedSet(stop_words, phrases, vocabulary, slots, matrix, size, dimensions, *no_topic, names)
-    if topic is not None:
-        repeats = find_repeats(seeds.windowed(sampled), sample.fraction)
-        seeds = replace(seeds, topic=topic, topic_window=max(TOPIC_WINDOW, settings.window), repeats=repeats)
-    return seeds, offered_tokens
+    seeds = SeedSet(stop_words, phrases, vocabulary, slots, matrix, size, dimensions, *no_topic, names=[])
+    fraction = sample.fraction
+    with ThreadPoolExecutor(1) as pool:
+        names = pool.submit(find_names, sample, sampled, vocabulary, matrix, settings)
+        if topic is not None:
+            repeats, window = (
+                find_repeats(seeds.windowed(sampled), fraction),
+                max(TOPIC_WINDOW, settings.window),
+            )
+            seeds = replace(seeds, topic=topic, topic_window=window, repeats=repeats)
+    return replace(seeds, names=names.result()), offered_tokens

@@ -52,7 +52,8 @@ def _directions(tokens: Tokens, seeds: SeedSet, settings: Settings) -> NDArray[n
     """Each term's vector, at a length that says how far it is trusted."""
     one_cell = np.array([0, len(tokens.lengths)])
     directions = []
-    for rows in accumulate(tokens, one_cell, seeds.sections(tokens.terms, settings), settings.split):
+    sections = seeds.sections(tokens.terms, seeds.places(tokens.terms), settings)
+    for rows in accumulate(tokens, one_cell, sections, settings.split):
         vectors, uses = rows.vectors[:, : settings.dim].astype(np.float32), rows.sums[:, [COUNT]]
         lengths = np.linalg.norm(vectors, axis=1, keepdims=True).clip(1)
         directions.append(vectors / lengths * (uses / (uses + _HALF_TRUSTED_USES)).astype(np.float32))

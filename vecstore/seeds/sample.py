@@ -33,6 +33,7 @@ class Sample:
         self._keys: list[NDArray[np.int64]] = [np.empty((0, 2), np.int64)]
         self._texts: list[pa.Array] = [arrays.from_strings([])]
         self._held_bytes = 0
+        self._order: NDArray[np.int64] | None = None
 
     def add(self, documents: pa.Table) -> None:
         for batch in documents.to_batches():
@@ -57,22 +58,10 @@ class Sample:
         return self
 
     def texts(self) -> tuple[pa.Array, NDArray[np.int64]]:
-        """The sample, and the order of its hashes. Whatever else was held is let go."""
-        keys = np.concatenate(self._keys)
-        sizes = np.concatenate([arrays.sizes(texts) for texts in self._texts])
-        order = np.argsort(keys[:, 0])
-        ordered_sizes = sizes[order]
-        order = order[ordered_sizes.cumsum() - ordered_sizes < self._capacity]
-        chosen = np.zeros(len(keys), bool)
-        chosen[order] = True
-        pieces = np.split(chosen, np.cumsum([len(keys) for keys in self._keys])[:-1])
-        kept = [
-            texts if piece.all() else arrays.take(texts, np.flatnonzero(piece))
-            for texts, piece in zip(self._texts, pieces, strict=True)
-        ]
-        self._keys, self._texts = [keys[chosen]], [pa.concat_arrays(kept)]
-        self._held_bytes = int(sizes[chosen].sum())
-        return self._texts[0], (chosen.cumsum() - 1)[order]
+        """The sample, and the order of its hashes."""
+        if self._order is None:
+            self._order = self._trim()
+        return self._texts[0], self._order
 
     def tokens(self, tokenizer: str, version: int) -> tuple["Tokens", NDArray[np.int64]]:
         """The sample's terms, and a number for each text's date or label."""
@@ -93,9 +82,28 @@ class Sample:
         """About how many tokens were offered, if the sample has these."""
         return tokens * self.offered_bytes // max(self._held_bytes, 1)
 
+    def _trim(self) -> NDArray[np.int64]:
+        """Lets go of all but the sample, and returns its order."""
+        keys = np.concatenate(self._keys)
+        sizes = np.concatenate([arrays.sizes(texts) for texts in self._texts])
+        order = np.argsort(keys[:, 0])
+        ordered_sizes = sizes[order]
+        order = order[ordered_sizes.cumsum() - ordered_sizes < self._capacity]
+        chosen = np.zeros(len(keys), bool)
+        chosen[order] = True
+        pieces = np.split(chosen, np.cumsum([len(keys) for keys in self._keys])[:-1])
+        kept = [
+            texts if piece.all() else arrays.take(texts, np.flatnonzero(piece))
+            for texts, piece in zip(self._texts, pieces, strict=True)
+        ]
+        self._keys, self._texts = [keys[chosen]], [pa.concat_arrays(kept)]
+        self._held_bytes = int(sizes[chosen].sum())
+        return (chosen.cumsum() - 1)[order]
+
     def _hold(self, keys: NDArray[np.int64], texts: pa.Array) -> None:
         self._keys.append(keys)
         self._texts.append(texts)
+        self._order = None
         self._held_bytes += int(arrays.sizes(texts).sum())
         if self._held_bytes > 5 * self._capacity:
             self.texts()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 import xxhash
@@ -66,12 +67,10 @@ class SeedSet:
 
     def places(self, terms: Sequence[str]) -> NDArray[np.int64]:
         """Where each term stands in the vocabulary, or -1."""
-        find = self._places.get
-        return np.array([find(term, -1) for term in terms], np.int64)
+        return np.fromiter(map(self._places.get, terms, repeat(-1)), np.int64, len(terms))
 
-    def sections(self, terms: Sequence[str], settings: Settings) -> list[Section]:
-        """What these terms add to each section of a stored vector."""
-        places = self.places(terms)
+    def sections(self, terms: Sequence[str], places: NDArray[np.int64], settings: Settings) -> list[Section]:
+        """What the terms at these places add to each section of a stored vector."""
         unknown = np.flatnonzero(places < 0)
         seeds = (
             self.matrix.take(places, axis=0)

@@ -27,9 +27,8 @@ def vocabulary_codes(places: NDArray[np.int64]) -> NDArray[np.int64]:
     return codes + (codes >= _SURROGATES.start) * len(_SURROGATES)
 
 
-def encode(tokens: Tokens, seeds: SeedSet) -> tuple[pa.Array, pa.Array]:
-    """Each document's codes, and its own terms with spaces between them."""
-    places = seeds.places(tokens.terms)
+def encode(tokens: Tokens, places: NDArray[np.int64]) -> tuple[pa.Array, pa.Array]:
+    """Each document's codes, and its own terms with spaces between them. See `SeedSet.places`."""
     code_of_term = np.where(places < 0, 0, vocabulary_codes(places)).astype(np.int32)
     if GAP in tokens.terms:
         code_of_term[tokens.terms.index(GAP)] = GAP_CODE

@@ -7,7 +7,6 @@ import pyarrow as pa
 import regex
 from numpy.typing import NDArray
 
-from vecstore.compiled import compiled
 from vecstore.read import arrays
 from vecstore.text.pieces import bytes_of
 
@@ -32,23 +31,14 @@ def without_markup(text: str) -> str:
 def plain_texts(texts: pa.Array, rows: NDArray[np.int64]) -> tuple[pa.Array, NDArray[np.int64]]:
     """An array and its rows, which hold the texts at `rows` without their markup."""
     bounds = arrays.offsets(texts)
-    marked = np.flatnonzero(_may_hold_markup(bytes_of(texts), bounds[rows], bounds[rows + 1]))
+    data = bytes_of(texts)[bounds[0] : bounds[-1]]
+    signs = np.concatenate([np.flatnonzero(data == sign) for sign in b"<&"]) + bounds[0]
+    has_sign = np.zeros(len(texts), bool)
+    has_sign[np.searchsorted(bounds, signs, "right") - 1] = True
+    marked = np.flatnonzero(has_sign[rows])
     if not len(marked):
         return texts, rows
     plain = list(map(without_markup, arrays.take(texts, rows[marked]).to_pylist()))
     rows = rows.copy()
     rows[marked] = len(texts) + np.arange(len(marked))
     return pa.concat_arrays([texts, arrays.from_strings(plain)]), rows
-
-
-@compiled
-def _may_hold_markup(
-    data: NDArray[np.uint8], starts: NDArray[np.int64], ends: NDArray[np.int64]
-) -> NDArray[np.bool_]:
-    found = np.empty(len(starts), np.bool_)
-    for document in range(len(starts)):
-        text, any_found = data[starts[document] : ends[document]], False
-        for at in range(len(text)):
-            any_found |= (text[at] == ord("<")) | (text[at] == ord("&"))
-        found[document] = any_found
-    return found
