@@ -121,7 +121,7 @@ def sum_cells(
                         at = place * lanes + axis
                         store(held, at, load(held, at) + load(windows, source + axis))
             if pieces[piece, 4]:
-                _add_document(held, tallies, terms, layout, sums, vectors)
+                _add_document(held, tallies[:terms], layout, sums, vectors)
                 for held_row in tallies[:terms, _ROW]:
                     place_of_row[held_row] = -1
                 terms = 0
@@ -198,12 +198,11 @@ def _normalise(windows: NDArray[np.int16], shares: NDArray[np.int16], layout: ND
 def _add_document(
     held: Integers,
     tallies: NDArray[np.int64],
-    terms: int,
     layout: NDArray[np.int64],
     sums: NDArray[np.int64],
     vectors: Integers,
 ) -> None:
-    width, source = (len(vectors) - LANES) // len(sums), 0
+    terms, width, source = len(tallies), (len(vectors) - LANES) // len(sums), 0
     for place in range(terms):
         coming = tallies[min(place + 4, terms - 1), _ROW]
         prefetch(sums, 4 * coming)

@@ -146,7 +146,8 @@ def _scan(
     most = capacity // 2 + 2
     spelled, spelled_at = np.empty(size // 8 + 2 * most, np.uint64), np.empty(most, np.int64)
     table, plain = np.full(capacity, -1, np.int32), np.empty(most, np.bool_)
-    tokens = pieces = first = 0
+    # With a literal 0, numba would compile `_copy_piece` twice.
+    tokens = pieces = first = offsets[0]
     for document in range(len(starts)):
         at, end = starts[document], ends[document]
         prefetch(data, starts[min(document + 4, len(starts) - 1)])
