@@ -87,7 +87,7 @@ LANGUAGE plpgsql STABLE ROWS 20 SET search_path FROM CURRENT AS $$
 #variable_conflict use_column
 DECLARE
     chosen vecstore._corpora := vecstore._corpus(corpus);
-    sample constant integer := 4000;
+    sample constant integer := 3000;
     early vecstore._use[] := ARRAY(
         SELECT use FROM vecstore._draw(chosen, vecstore._word_documents(chosen, word, before, missing, 'drivers'), sample) AS use);
     late vecstore._use[] := ARRAY(
@@ -112,4 +112,4 @@ BEGIN
     WHERE score >= least(0.02, best / 10) AND (rank > topn) IS NOT TRUE ORDER BY number, rank;
 END $$;
 COMMENT ON FUNCTION vecstore.drivers IS
-'The context words behind a change: for each `side`, the `topn` that stand near the word far more often in that period than in the other. The counts say how often each stood within the corpus''s window of it. Past 4,000 uses in a period they are estimates, from a draw of that many. Needs the right to read text.';
+'The context words behind a change: for each `side`, the `topn` that stand near the word far more often in that period than in the other. The counts say how often each stood within the corpus''s window of it. Past 3,000 uses in a period they are estimates, from a draw of that many. Needs the right to read text.';

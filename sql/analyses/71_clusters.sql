@@ -134,5 +134,5 @@ END $$;
 CREATE OR REPLACE FUNCTION vecstore._sense_sample(corpus vecstore._corpora, matches vecstore._document_match[])
 RETURNS vecstore._use[]
 LANGUAGE sql STABLE AS $$
-    SELECT ARRAY(SELECT use FROM vecstore._drawn_vectors(corpus, matches, 2500) AS use)
+    SELECT ARRAY(SELECT use FROM vecstore._drawn_vectors(corpus, matches, 2000) AS use)
 $$;

@@ -32,7 +32,7 @@ BEGIN
     FROM size ORDER BY sense;
 END $$;
 COMMENT ON FUNCTION vecstore.senses IS
-'A word''s senses in a period, the most used first, each with its telling context `words` and its most typical `passage`. The data choose their number, up to six, unless `k` gives it. A use belongs to the sense whose `vector` is closest to its own. Past 2,500 uses, `share` and `count` are estimates from a draw of that many. Needs the right to read text.';
+'A word''s senses in a period, the most used first, each with its telling context `words` and its most typical `passage`. The data choose their number, up to six, unless `k` gives it. A use belongs to the sense whose `vector` is closest to its own. Past 2,000 uses, `share` and `count` are estimates from a draw of that many. Needs the right to read text.';
 
 -- An end of Wilson's 95% interval for a share of `n` independent cases: `side` is -1 or 1.
 CREATE OR REPLACE FUNCTION vecstore._share_bound(share float8, n float8, side integer)
@@ -90,7 +90,7 @@ DECLARE
     centres vector[] := vecstore._sense_vectors(chosen, vecstore._sense_sample(chosen, matches), k);
     all_uses constant bigint := (SELECT sum(uses) FROM unnest(matches));
     -- The uses to draw, shared among the steps.
-    budget constant integer := 5000;
+    budget constant integer := 3000;
 BEGIN
     RETURN QUERY
     WITH stratum AS MATERIALIZED (
@@ -121,4 +121,4 @@ BEGIN
     ORDER BY place, sense;
 END $$;
 COMMENT ON FUNCTION vecstore.sense_shares IS
-'The share of each of a word''s senses in each step, with its 95% interval. The senses are those of `senses(word, within, k)`. `by` splits by a field or by ''facet'' instead, and `groups` by some of its values or saved groups; `period` then holds the value. Past 5,000 uses, shares and counts are estimates from a draw of about that many. Needs the right to read text.';
+'The share of each of a word''s senses in each step, with its 95% interval. The senses are those of `senses(word, within, k)`. `by` splits by a field or by ''facet'' instead, and `groups` by some of its values or saved groups; `period` then holds the value. Past 3,000 uses, shares and counts are estimates from a draw of about that many. Needs the right to read text.';

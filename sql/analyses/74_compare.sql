@@ -19,7 +19,7 @@ LANGUAGE sql STABLE AS $$
             THEN vecstore._fold_case(vecstore._field_value(field, epoch, facet, fields)) ELSE digest::text COLLATE "C" END) % 60,
         sqrt(count(*)::float8), avg(vecstore._topic(corpus, vector))
     FROM (
-        SELECT DISTINCT ON (before COLLATE "C", after COLLATE "C") * FROM vecstore._drawn_vectors(corpus, matches, 2500)
+        SELECT DISTINCT ON (before COLLATE "C", after COLLATE "C") * FROM vecstore._drawn_vectors(corpus, matches, 2000)
         ORDER BY before COLLATE "C", after COLLATE "C", digest, document, "position"
     ) AS use
     GROUP BY document, digest, epoch, facet, fields

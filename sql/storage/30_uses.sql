@@ -53,16 +53,15 @@ LANGUAGE sql STABLE AS $$
     WHERE part.id = ANY (parts) AND part.kind NOT IN ('cell', 'delta') AND part.documents > 0
 $$;
 
--- The documents of some parts that use a term or a pattern, with their number of uses.
--- The stored sums say which cells have the terms, and only those are searched.
-CREATE OR REPLACE FUNCTION vecstore._matching_documents(corpus vecstore._corpora, pattern text, parts bigint[])
+-- One of some `shares` of a search. The stored sums say which cells have the terms, and only those are searched.
+-- The stated cost makes the planner give each call to a process of its own.
+CREATE OR REPLACE FUNCTION vecstore._search_share(
+    corpus vecstore._corpora, runs text[], parts bigint[], share integer, shares integer)
 RETURNS SETOF vecstore._document_match
-LANGUAGE plpgsql STABLE ROWS 5000 AS $$
+LANGUAGE plpgsql STABLE PARALLEL SAFE COST 10000000 ROWS 5000 AS $$
 DECLARE
-    runs text[] := vecstore._matching_runs(corpus, pattern);
     terms text[] := string_to_array(array_to_string(runs, ' '), ' ');
 BEGIN
-    PERFORM vecstore._require_uses(corpus, format('finding "%s"', left(pattern, 200)));
     RETURN QUERY
     WITH run AS MATERIALIZED (
         SELECT run, string_to_array(run, ' ') AS tokens, vecstore._needle(corpus, run, NULL) AS needle, (
@@ -73,6 +72,7 @@ BEGIN
         SELECT epoch, facet, array_agg(stored.term COLLATE "default") AS held
         FROM vecstore._cells_in(corpus, parts) AS part,
             LATERAL (SELECT term FROM vecstore._vectors WHERE part_id = part.id AND term = ANY (terms) OFFSET 0) AS stored
+        WHERE abs(hashtext(epoch || facet) % shares) = share
         GROUP BY epoch, facet
     ), search AS MATERIALIZED (
         SELECT epoch, facet, wanted.* FROM cell, LATERAL (
@@ -103,6 +103,24 @@ BEGIN
     WHERE counted.uses > 0;
 END $$;
 
+-- The documents of some parts that use a term or a pattern, with their number of uses, in no order.
+CREATE OR REPLACE FUNCTION vecstore._matching_documents(corpus vecstore._corpora, pattern text, parts bigint[])
+RETURNS SETOF vecstore._document_match
+LANGUAGE plpgsql STABLE ROWS 5000 AS $$
+DECLARE
+    runs text[] := vecstore._matching_runs(corpus, pattern);
+BEGIN
+    PERFORM vecstore._require_uses(corpus, format('finding "%s"', left(pattern, 200)));
+    IF (vecstore._size(parts)).tokens < 8000000 THEN
+        RETURN QUERY SELECT * FROM vecstore._search_share(corpus, runs, parts, 0, 1);
+    ELSE
+        RETURN QUERY
+        SELECT * FROM vecstore._search_share(corpus, runs, parts, 0, 3)
+        UNION ALL SELECT * FROM vecstore._search_share(corpus, runs, parts, 1, 3)
+        UNION ALL SELECT * FROM vecstore._search_share(corpus, runs, parts, 2, 3);
+    END IF;
+END $$;
+
 CREATE OR REPLACE FUNCTION vecstore._byte_range(low integer, high integer)
 RETURNS bytea
 LANGUAGE sql IMMUTABLE AS $$ SELECT decode(string_agg(to_hex(byte), ''), 'hex') FROM generate_series(low, high) AS byte $$;
@@ -121,12 +139,23 @@ LANGUAGE sql STABLE AS $$
         SELECT codes || '' AS codes, string_to_array(own_terms, ' ') AS own_terms,
             convert_to(repeat(chr(1), 4 * reach) || codes || chr(1) || chr(1), 'UTF8') AS bytes
         FROM vecstore._documents WHERE id = (match).document AND corpus_id = (corpus).id OFFSET 0
-    ) AS stored, LATERAL (
+    ) AS stored, (
+        -- A few of a word's many uses come from one stretch of them, which spares going through the rest.
+        SELECT stretches, abs(uuid_hash((match).digest) % stretches) AS stretch FROM (
+            SELECT CASE WHEN cardinality((match).needles) = 1
+                THEN greatest(floor((match).uses / wanted::float8 ^ 3), 1) ELSE 1 END::bigint AS stretches) AS counted
+    ) AS chosen, LATERAL (
         SELECT hit.*, length(needle), octet_length(needle) AS size
         FROM unnest((match).needles) AS needle, LATERAL (
             SELECT sum(length(piece) + length(needle)) OVER so_far - length(needle) + 1 AS "position",
                 (sum(octet_length(piece) + octet_length(needle)) OVER so_far)::integer AS ends
-            FROM (SELECT unnest(trim_array(string_to_array(codes, needle), 1)) AS piece WHERE needle > '') AS pieces
+            FROM (SELECT string_to_array(codes, needle) AS pieces WHERE needle > '' OFFSET 0) AS cut, LATERAL (
+                SELECT (stretch * (cardinality(pieces) - 1) / stretches)::integer AS skipped,
+                    ((stretch + 1) * (cardinality(pieces) - 1) / stretches)::integer AS last
+            ) AS bounds, LATERAL (
+                SELECT unnest(array_to_string(pieces[:skipped + 1], needle) || pieces[skipped + 2:last]) AS piece
+                WHERE last > skipped
+            ) AS listed
             WINDOW so_far AS (ROWS UNBOUNDED PRECEDING)
         ) AS hit
         ORDER BY hashint8extended("position", uuid_hash((match).digest)) LIMIT wanted

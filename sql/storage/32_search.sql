@@ -1,24 +1,33 @@
 -- Exact search for the terms closest to a vector, which is compared with as many of their first components.
 
--- The common rows of one part, less most of those that cannot be among the `topn` closest: whatever lies
+-- The distances of one part's common rows, less most of those that cannot be among the `topn` closest: whatever lies
 -- beyond the `topn`th best of a first few. Narrow rows are sifted in half precision, which is several
 -- times quicker, and whose error is under a quarter of the margin.
 CREATE OR REPLACE FUNCTION vecstore._candidates(
     part bigint, query vector, topn integer, min_count integer, excluded text[])
-RETURNS TABLE (term text, count bigint, vector vector)
-LANGUAGE sql STABLE AS $$
-    SELECT term, count, subvector(coalesce(wide, narrow::vector), 1, vector_dims(query)) FROM vecstore._vectors
-    WHERE part_id = part AND common AND (count >= min_count OR NOT counted)
-      AND coalesce(
-          subvector(wide, 1, vector_dims(query)) <=> query,
-          subvector(narrow, 1, vector_dims(query)) <=> (SELECT l2_normalize(query)::halfvec)
-      ) <= 0.002 + coalesce((
-          SELECT subvector(stored, 1, vector_dims(query)) <=> query FROM (
-              SELECT stored FROM vecstore._rows
-              WHERE part_id = part AND common AND (count >= min_count OR NOT counted) AND term <> ALL (excluded)
-              LIMIT 25 * topn
-          ) AS first_few ORDER BY 1 OFFSET topn - 1 LIMIT 1), 2)
-$$;
+RETURNS TABLE (term text, count bigint, distance float8)
+LANGUAGE plpgsql STABLE ROWS 1000 AS $$
+#variable_conflict use_column
+DECLARE
+    dim constant integer := vector_dims(query);
+    half constant halfvec := l2_normalize(query);
+    furthest constant float8 := 0.002 + coalesce((
+        SELECT subvector(stored, 1, dim) <=> query FROM (
+            SELECT stored FROM vecstore._rows
+            WHERE part_id = part AND common AND (count >= min_count OR NOT counted) AND term <> ALL (excluded)
+            LIMIT 50 * topn
+        ) AS first_few ORDER BY 1 OFFSET topn - 1 LIMIT 1), 2);
+BEGIN
+    RETURN QUERY
+    SELECT term COLLATE "default", count, distance FROM (
+        SELECT term, count, counted, subvector(coalesce(wide, narrow::vector), 1, dim) <=> query AS distance
+        FROM vecstore._vectors
+        WHERE part_id = part AND common
+          AND coalesce(subvector(wide, 1, dim) <=> query, subvector(narrow, 1, dim) <=> half) <= furthest
+        OFFSET 0
+    ) AS sifted
+    WHERE (count >= min_count OR NOT counted) AND term <> ALL (excluded);
+END $$;
 
 -- As _stretch_sums, but it hands back only the closest terms.
 CREATE OR REPLACE FUNCTION vecstore._stretch_closest(
@@ -45,9 +54,7 @@ DECLARE
     edges text[] := CASE WHEN cardinality(parts) > 1 THEN vecstore._stretches(parts) END;
 BEGIN
     IF cardinality(parts) = 1 AND min_count >= vecstore._common_count() AND topn BETWEEN 1 AND 100 THEN
-        RETURN QUERY
-        SELECT term, count, vector <=> query
-        FROM vecstore._candidates(parts[1], query, topn, min_count, excluded) WHERE term <> ALL (excluded);
+        RETURN QUERY SELECT * FROM vecstore._candidates(parts[1], query, topn, min_count, excluded);
     ELSIF cardinality(parts) = 1 THEN
         RETURN QUERY
         SELECT term, count, vector <=> query FROM vecstore._sums(corpus, parts, min_count)
