@@ -8,7 +8,9 @@ Changes are planted in the second, which is then spoilt in one way.
 
 import argparse
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from string import ascii_lowercase
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,8 +61,10 @@ def deal_documents(tokens: Tokens, join: bool, chance: np.random.Generator) -> D
     return Tokens(tokens.ids, offsets, tokens.terms), is_late(offsets[:-1])
 
 
-def respell(tokens: Tokens, late: NDArray[np.bool_], planted: set[str], chance: np.random.Generator) -> Dealt:
-    """A tenth of the terms and the three commonest get a new spelling, and 3% of tokens a wrong letter."""
+def respell(
+    wrong: str, tokens: Tokens, late: NDArray[np.bool_], planted: set[str], chance: np.random.Generator
+) -> Dealt:
+    """A tenth of the terms and the three commonest get a new spelling, and 3% of tokens a `wrong` letter."""
     respelt = (chance.random(len(tokens.terms)) < 0.1) & ~np.isin(tokens.terms, list(planted))
     respelt[np.argsort(tokens.counts())[-3:]] = True
     spoilt = np.repeat(late, tokens.lengths)
@@ -68,8 +72,7 @@ def respell(tokens: Tokens, late: NDArray[np.bool_], planted: set[str], chance: 
     terms = tokens.terms + [f"{term}qz" for term in tokens.terms]
     for position in np.flatnonzero(spoilt & (chance.random(len(ids)) < 0.03)):
         letters = list(terms[ids[position]])
-        # With a letter of the language, "in" could become "on", whose use would then really change.
-        letters[chance.integers(len(letters))] = "ŧ"
+        letters[chance.integers(len(letters))] = wrong[position % len(wrong)]
         ids[position] = len(terms)
         terms.append("".join(letters))
     return Tokens(ids, tokens.offsets, terms), late
@@ -97,7 +100,9 @@ def add_footer(
 
 CASES: dict[str, tuple[Callable[..., Dealt], Callable[..., Dealt] | None]] = {
     "clean": (deal_passages, None),
-    "spelling": (deal_passages, respell),
+    "spelling": (deal_passages, partial(respell, "ŧ")),
+    # Here "the" can become "toe", whose use then really changes.
+    "typos": (deal_passages, partial(respell, ascii_lowercase)),
     "copies": (deal_passages, repeat),
     "footer": (deal_passages, add_footer),
     "length": (deal_documents, None),

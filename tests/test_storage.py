@@ -100,6 +100,31 @@ def test_any_range_adds_up_from_few_parts(daily, data):
     assert len(parts) <= 2 * (8 + 11) + 4
 
 
+def test_much_text_gets_half_decades_and_is_searched_in_shares(vecstore_store):
+    def parts(period):
+        statement = "SELECT cardinality(vecstore._period_parts(vecstore._corpus('c'), %s))"
+        return vecstore_store.sql(statement, [period])[0][0]
+
+    # Stop words count as text, and cost little.
+    records = [
+        {"id": f"{year}-{n}", "date": year, "text": "a " * 700_000 + "rain wind " * (year - 1989)}
+        for year in range(1993, 2000)
+        for n in range(3)
+    ]
+    corpus = vecstore_store.corpus("c")
+    corpus.ingest(records, seeds="hashed", dim=8, window=1, stop_words="top:1")
+    assert [parts(period) for period in ("1995..1999", "1994..1999", "1993..1994")] == [1, 2, 2]
+    uses, drawn = (
+        {(use.document, use.position, *use.vector) for use in corpus.uses("rain", sample=size)}
+        for size in (None, 21)
+    )
+    assert len(uses) == 3 * sum(range(4, 11))
+    assert len(drawn) == 21 and drawn <= uses and len({position for _, position, *_ in drawn}) > 3
+    corpus.retract("1999-0")
+    assert [row.count for row in corpus.space("1995..1999")] == [3 * sum(range(6, 11)) - 10] * 2
+    assert not corpus.verify()
+
+
 def test_the_fast_paths_of_large_sums_and_series_agree_with_the_reference(vecstore_store):
     chance = np.random.default_rng(0)
     words = np.array([f"w{number}" for number in range(600)])

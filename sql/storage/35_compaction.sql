@@ -7,30 +7,33 @@ RETURNS TABLE (level bigint, unit text, keys vecstore._key_range)
 LANGUAGE sql STABLE AS $$
     SELECT 0, 'epoch', vecstore._key_range(sort_key, sort_key, '[]')
     UNION ALL
-    SELECT level, unit, vecstore._date_keys(vecstore._years(
-        epoch_unit, date_trunc(unit, starts + CASE epoch_unit WHEN 'week' THEN interval '3 days' ELSE '0' END),
-        vecstore._unit_length(unit)))
-    FROM unnest('{hour,day,month,year,decade}'::text[]) WITH ORDINALITY AS levels(unit, level)
+    SELECT level, unit, vecstore._date_keys(vecstore._years(epoch_unit, CASE unit
+        WHEN 'half decade' THEN date_trunc('year', moment) - extract(year FROM moment)::integer % 5 * interval '1 year'
+        ELSE date_trunc(unit, moment) END, length))
+    FROM unnest('{hour,day,month,year,half decade,decade}'::text[],
+            '{1 hour,1 day,1 month,1 year,5 years,10 years}'::interval[]) WITH ORDINALITY AS levels(unit, length, level),
+        (SELECT starts + CASE epoch_unit WHEN 'week' THEN interval '3 days' ELSE '0' END AS moment) AS within
     WHERE CASE epoch_unit
         WHEN 'label' THEN false
-        WHEN 'week' THEN unit IN ('year', 'decade')
-        ELSE vecstore._unit_length(unit) > vecstore._unit_length(epoch_unit)
+        WHEN 'week' THEN length >= '1 year'
+        ELSE length > vecstore._unit_length(epoch_unit)
     END
 $$;
 
--- A stretch gets a rollup once it would take this many parts to add up.
-CREATE OR REPLACE FUNCTION vecstore._parts_for_rollup()
+-- A stretch gets a rollup once it would take this many parts to add up. Much text makes even two slow, and
+-- only then is half a decade worth its disk.
+CREATE OR REPLACE FUNCTION vecstore._parts_for_rollup(unit text, tokens bigint)
 RETURNS integer
-LANGUAGE sql IMMUTABLE AS $$ SELECT 5 $$;
+LANGUAGE sql IMMUTABLE AS $$ SELECT CASE WHEN tokens >= 10000000 THEN 2 WHEN unit <> 'half decade' THEN 5 END $$;
 
 -- For a writer that makes presums: on each level, a name for the stretch of each of its cells.
 CREATE OR REPLACE FUNCTION vecstore._spans_by_level(epoch_unit text, starts timestamp[], labels text[])
 RETURNS TABLE (unit text, spans text[], fewest_parts integer)
 LANGUAGE sql STABLE SET search_path FROM CURRENT AS $$
-    SELECT unit, array_agg(lower(keys) ORDER BY place), vecstore._parts_for_rollup()
+    SELECT unit, array_agg(lower(keys) ORDER BY place), vecstore._parts_for_rollup(unit, 0)
     FROM unnest(starts, labels) WITH ORDINALITY AS cell(start, label, place),
         vecstore._rollup_spans(epoch_unit, start, coalesce(vecstore._date_key(start), label))
-    GROUP BY level, unit ORDER BY level
+    WHERE vecstore._parts_for_rollup(unit, 0) IS NOT NULL GROUP BY level, unit ORDER BY level
 $$;
 
 -- The stretches that hold some of `parts`, each with those parts and with its rollup, if it has one.
@@ -59,7 +62,8 @@ DECLARE
 BEGIN
     FOR span IN SELECT * FROM vecstore._spans_of(corpus, cells) WHERE rollup IS NULL ORDER BY level, keys LOOP
         sources := ARRAY(SELECT id FROM vecstore._cover(corpus, vecstore._of_keys(span.keys)));
-        CONTINUE WHEN cardinality(sources) < vecstore._parts_for_rollup();
+        CONTINUE WHEN (
+            cardinality(sources) >= vecstore._parts_for_rollup(span.unit, (vecstore._size(sources)).tokens)) IS NOT TRUE;
         INSERT INTO vecstore._parts (corpus_id, kind, unit) VALUES (corpus.id, 'rollup', span.unit)
         RETURNING id INTO made;
         PERFORM vecstore._add_parts(made, sources);
