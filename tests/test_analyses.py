@@ -113,9 +113,7 @@ def test_analogy_and_equivalents(corpus, model):
             rivals = [*source.values(), model.space([1992]).get(match[0], query)]
             lead = max(cosine(sums.vector, rival.vector) for rival in rivals) - match[1]
             rarity = abs(math.log(sums.count / tokens[year] / query.count * tokens[1992]))
-            start = -model.settings.topic_dim
-            topical = cosine(query.vector[start:], sums.vector[start:]) if start else 0
-            return match[1] + 0.25 * topical - 0.5 * lead - 0.03 * rarity
+            return match[1] - 0.5 * lead - 0.03 * rarity
 
         space = model.space([year], None, 5)
         return sorted(model.closest(query.vector, space, 20), key=score, reverse=True)

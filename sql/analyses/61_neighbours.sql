@@ -95,7 +95,7 @@ BEGIN
 END $$;
 
 -- The terms of some parts that may stand for a word of another period. The 20 closest are ranked again:
--- a counterpart shares the topic, is about as frequent, and no rival is much closer to it.
+-- a counterpart is about as frequent, and no rival is much closer to it.
 -- The rest follow by cosine.
 CREATE OR REPLACE FUNCTION vecstore._counterparts(
     corpus vecstore._corpora, source_parts bigint[], query vector, rate float8, rivals vector[],
@@ -115,17 +115,14 @@ BEGIN
         -- A candidate's own vector in the source period is a rival too.
         SELECT term, greatest(
             (SELECT max(vecstore._cosine(rival, there.vector)) FROM unnest(rivals) AS rival),
-            vecstore._cosine(here.vector, there.vector)) AS best,
-            CASE WHEN corpus.topic_dim > 0
-                THEN vecstore._cosine(vecstore._topic(corpus, query), vecstore._topic(corpus, there.vector)) END AS topical
+            vecstore._cosine(here.vector, there.vector)) AS best
         FROM shortlist CROSS JOIN vecstore._term_sums(corpus, parts, terms) AS there
         LEFT JOIN (
             SELECT sums.* FROM shortlist, vecstore._term_sums(corpus, source_parts, terms) AS sums
         ) AS here USING (term)
     ), scored AS (
         -- Imported vectors may have no counts.
-        SELECT closest.*, lead, similarity + 0.25 * coalesce(topical, 0) - 0.5 * lead
-            - 0.03 * coalesce(abs(ln(count / tokens / rate)), 0) AS score
+        SELECT closest.*, lead, similarity - 0.5 * lead - 0.03 * coalesce(abs(ln(count / tokens / rate)), 0) AS score
         FROM closest LEFT JOIN contested USING (term),
             LATERAL (SELECT CASE WHEN rank <= 20 THEN greatest(best - similarity, 0) END AS lead) AS behind
     )
@@ -152,7 +149,7 @@ BEGIN
     WHERE own.query IS NOT NULL ORDER BY matches.rank;
 END $$;
 COMMENT ON FUNCTION vecstore.analogy IS
-'The terms of `target` that best match a term''s vector in `source`: who or what played its role then. The term itself may be one. `similarity` is the plain cosine, and `rank` also favours a term of like topic and frequency for which the word is the closest match in turn. `confidence`, from 0 to 1, is high where the match is close, mutual and well ahead of the next; under 0.2 there may be no counterpart.';
+'The terms of `target` that best match a term''s vector in `source`: who or what played its role then. The term itself may be one. `similarity` is the plain cosine, and `rank` also favours a term of like frequency for which the word is the closest match in turn. `confidence`, from 0 to 1, is high where the match is close, mutual and well ahead of the next; under 0.2 there may be no counterpart.';
 
 CREATE OR REPLACE FUNCTION vecstore.explain_drift(
     word text, before text, after text, topn integer DEFAULT 10,
