@@ -12,7 +12,8 @@ BEGIN
     ELSIF (corpus.tokenizer = 'whitespace' OR word !~ '[*|]') AND vecstore._is_stored_term(corpus, term) THEN
         RETURN term;
     ELSIF length(word) > 20000 THEN
-        RAISE 'a pattern cannot be longer than 20,000 characters' USING ERRCODE = 'VS005', HINT = 'embed() takes a list of words.';
+        RAISE 'a pattern cannot be longer than 20,000 characters'
+            USING ERRCODE = 'VS005', HINT = 'embed() takes a list of words.';
     END IF;
     RETURN (
         SELECT string_agg((

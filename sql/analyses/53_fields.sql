@@ -7,7 +7,8 @@ LANGUAGE plpgsql STABLE AS $$
 DECLARE
     fields constant text[] := vecstore._field_names(corpus);
     wanted constant text := vecstore._fold_case(btrim(written));
-    field text := (SELECT name FROM unnest(fields) AS name WHERE vecstore._fold_case(name) = wanted ORDER BY name <> written LIMIT 1);
+    field text := (SELECT name FROM unnest(fields) AS name WHERE vecstore._fold_case(name) = wanted
+        ORDER BY name <> written LIMIT 1);
 BEGIN
     field := coalesce(field, CASE
         WHEN wanted IN ('facet', vecstore._fold_case(corpus.columns ->> 'facet')) THEN 'facet'
@@ -34,14 +35,16 @@ DECLARE
     members constant text[] := ARRAY(
         SELECT DISTINCT member FROM unnest(names) AS written
         LEFT JOIN vecstore.groups AS saved
-            ON saved.corpus = (_group_values.corpus).name AND vecstore._fold_case(saved.name) = vecstore._fold_case(btrim(written)),
+            ON saved.corpus = (_group_values.corpus).name
+                AND vecstore._fold_case(saved.name) = vecstore._fold_case(btrim(written)),
         unnest(coalesce(saved.facets, ARRAY[btrim(written)])) AS member);
     unknown constant text[] := vecstore._unknown_values(corpus, field, members);
 BEGIN
     IF members = '{}' THEN
         RAISE 'a group has no members' USING ERRCODE = 'VS005', HINT = 'Pass values of the field, or saved groups.';
     ELSIF unknown <> '{}' THEN
-        RAISE 'no document of corpus "%" has the % "%"', corpus.name, field, left(array_to_string(unknown, '" or "', 'NULL'), 200)
+        RAISE 'no document of corpus "%" has the % "%"', corpus.name, field,
+            left(array_to_string(unknown, '" or "', 'NULL'), 200)
             USING ERRCODE = 'VS005', HINT = 'See vecstore.documents and vecstore.groups.';
     END IF;
     RETURN ARRAY(SELECT vecstore._fold_case(member) FROM unnest(members) AS member);

@@ -29,7 +29,8 @@ LANGUAGE sql IMMUTABLE AS $$
         noise / (greatest(lengths - noise, 0) + typical_size)
     FROM (
         -- Of the two means, each less its period's. Multiplying out is far quicker than scaling vectors.
-        SELECT early.length - 2 * inner_product(total_0, period_mean_0) / weight_0 + inner_product(period_mean_0, period_mean_0)
+        SELECT early.length - 2 * inner_product(total_0, period_mean_0) / weight_0
+            + inner_product(period_mean_0, period_mean_0)
             + late.length - 2 * inner_product(total_1, period_mean_1) / weight_1 + inner_product(period_mean_1, period_mean_1)
                 AS lengths,
             inner_product(total_0, total_1) / (weight_0 * weight_1) + inner_product(period_mean_0, period_mean_1)

@@ -62,7 +62,8 @@ LANGUAGE sql IMMUTABLE AS $$
 $$;
 
 -- An end of the 95% interval, which reaches from the plain figure past the corrected one: `side` is -1 or 1.
-CREATE OR REPLACE FUNCTION vecstore._cosine_bound(plain float8, corrected float8, variance float8, side integer, furthest float8 DEFAULT 2)
+CREATE OR REPLACE FUNCTION vecstore._cosine_bound(
+    plain float8, corrected float8, variance float8, side integer, furthest float8 DEFAULT 2)
 RETURNS float8
 LANGUAGE sql IMMUTABLE AS $$
     SELECT CASE WHEN variance IS NOT NULL AND plain IS NOT NULL
@@ -132,14 +133,16 @@ BEGIN
         FROM vecstore._noisy_series(chosen, period, step, groups, asked || members_a || members_b)
     ), side AS MATERIALIZED (
         SELECT number, place, sign, array_agg(vector ORDER BY term) AS vectors, array_agg(noise ORDER BY term) AS noises
-        FROM series JOIN (SELECT 1, unnest(members_a) UNION ALL SELECT -1, unnest(members_b)) AS listed(sign, term) USING (term)
+        FROM series
+        JOIN (SELECT 1, unnest(members_a) UNION ALL SELECT -1, unnest(members_b)) AS listed(sign, term) USING (term)
         WHERE counts GROUP BY number, place, sign
     ), measured AS (
         SELECT number, place, word.term, max(cosine) FILTER (WHERE sign = 1) AS a, max(cosine) FILTER (WHERE sign = -1) AS b,
             sum(sign * corrected) AS corrected, sum(variance) AS variance
         FROM series AS word JOIN side USING (number, place), LATERAL (
             -- The word's own noise is the same for every member, and the members' noise averages out.
-            SELECT avg(cosine) AS cosine, avg(corrected) AS corrected, avg(error) ^ 2 + avg(other_error ^ 2) / count(*) AS variance
+            SELECT avg(cosine) AS cosine, avg(corrected) AS corrected,
+                avg(error) ^ 2 + avg(other_error ^ 2) / count(*) AS variance
             FROM (
                 SELECT pair.* FROM (SELECT unnest(vectors) AS vector, unnest(noises) AS noise) AS member,
                     vecstore._noisy_cosine(chosen, word.vector, word.noise, member.vector, member.noise) AS pair
@@ -148,7 +151,8 @@ BEGIN
         ) AS closeness
         WHERE word.counts AND word.term = ANY (asked) GROUP BY number, place, word.term
     )
-    SELECT number, group_name, place, name, term, measured.a, measured.b, corrected, CASE WHEN a - b IS NOT NULL THEN variance END
+    SELECT number, group_name, place, name, term, measured.a, measured.b, corrected,
+        CASE WHEN a - b IS NOT NULL THEN variance END
     FROM (SELECT DISTINCT number, group_name, place, name FROM series) AS steps
     CROSS JOIN unnest(asked) AS named(term)
     LEFT JOIN measured USING (number, place, term);
@@ -185,7 +189,8 @@ LANGUAGE sql STABLE SET search_path FROM CURRENT AS $$
     FROM (
         SELECT number, group_name, term, count(*) FILTER (WHERE similarity_a > similarity_b) AS steps_a,
             count(*) FILTER (WHERE similarity_a < similarity_b) AS steps_b, avg(similarity_a - similarity_b) AS leaning,
-            avg(corrected) FILTER (WHERE variance IS NOT NULL) AS corrected, avg(variance) / nullif(count(variance), 0) AS variance
+            avg(corrected) FILTER (WHERE variance IS NOT NULL) AS corrected,
+            avg(variance) / nullif(count(variance), 0) AS variance
         FROM vecstore._leanings(
             words, group_a, group_b, association_tally.period, step, corpus, missing, measure, min_count, groups)
         GROUP BY number, group_name, term

@@ -72,7 +72,8 @@ BEGIN
             SELECT sum(products[byte * 256 + get_byte(hash, byte) + 1]) / 300 FROM generate_series(0, 37) AS byte
         )) / sums.count AS share
         FROM (
-            SELECT term, count, sha512(convert_to(term, 'UTF8')) AS hash FROM vecstore._sums(chosen, parts, min_count) OFFSET 0
+            SELECT term, count, sha512(convert_to(term, 'UTF8')) AS hash
+            FROM vecstore._sums(chosen, parts, min_count) OFFSET 0
         ) AS candidates
         ORDER BY share DESC, term COLLATE "C" LIMIT topn
     ) AS best;

@@ -41,7 +41,8 @@ BEGIN
     PERFORM vecstore._check_arguments(missing, topn, min_count);
     method := coalesce(lower(method), CASE WHEN pool IS NULL THEN 'neighbours' ELSE 'delpech' END);
     IF method NOT IN ('neighbours', 'delpech') THEN
-        RAISE 'method cannot be %', quote_literal(method) USING ERRCODE = 'VS005', HINT = 'Pass ''neighbours'' or ''delpech''.';
+        RAISE 'method cannot be %', quote_literal(method)
+            USING ERRCODE = 'VS005', HINT = 'Pass ''neighbours'' or ''delpech''.';
     ELSIF pool < 1 OR (pool IS NOT NULL AND method <> 'delpech') THEN
         RAISE 'pool cannot be % with the method %', pool, method
             USING ERRCODE = 'VS005', HINT = 'It is the number of neighbours that the method delpech follows.';

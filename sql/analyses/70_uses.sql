@@ -12,7 +12,8 @@ BEGIN
     PERFORM vecstore._require_uses(corpus, purpose);
     PERFORM vecstore._check_arguments(missing, NULL, 1);
     parts := vecstore._period_parts(corpus, period);
-    matches := ARRAY(SELECT match FROM vecstore._matching_documents(corpus, vecstore._asked_term(corpus, word), parts) AS match);
+    matches := ARRAY(
+        SELECT match FROM vecstore._matching_documents(corpus, vecstore._asked_term(corpus, word), parts) AS match);
     IF matches = '{}' AND missing = 'error' THEN
         PERFORM vecstore._refuse_word(corpus, word, period, parts);
     END IF;
@@ -70,7 +71,8 @@ BEGIN
         SELECT named.*, contexts, other_contexts, frequency,
             greatest(slots * frequency, other_times * contexts / nullif(other_contexts, 0)) AS chance
         FROM named JOIN size USING (number),
-            LATERAL (SELECT sums.count / tokens AS frequency FROM vecstore._term_counts(corpus, vocabulary, ARRAY[term]) AS sums) AS usual
+            LATERAL (SELECT sums.count / tokens AS frequency
+                FROM vecstore._term_counts(corpus, vocabulary, ARRAY[term]) AS sums) AS usual
         WHERE term <> ALL (own_terms)
     )
     -- Its share of the contexts, less chance, times the doublings over what was expected. The commonest words count less.
@@ -89,9 +91,11 @@ DECLARE
     chosen vecstore._corpora := vecstore._corpus(corpus);
     sample constant integer := 3000;
     early vecstore._use[] := ARRAY(
-        SELECT use FROM vecstore._draw(chosen, vecstore._word_documents(chosen, word, before, missing, 'drivers'), sample) AS use);
+        SELECT use FROM vecstore._draw(
+            chosen, vecstore._word_documents(chosen, word, before, missing, 'drivers'), sample) AS use);
     late vecstore._use[] := ARRAY(
-        SELECT use FROM vecstore._draw(chosen, vecstore._word_documents(chosen, word, after, missing, 'drivers'), sample) AS use);
+        SELECT use FROM vecstore._draw(
+            chosen, vecstore._word_documents(chosen, word, after, missing, 'drivers'), sample) AS use);
 BEGIN
     PERFORM vecstore._check_arguments(missing, topn, 1);
     PERFORM vecstore._refuse_overlap(chosen, before, after);

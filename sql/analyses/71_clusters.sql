@@ -80,7 +80,8 @@ LANGUAGE plpgsql STABLE AS $$
 DECLARE
     -- The topic section is short, which suits neighbours. It tells as much about senses as the role does.
     stretch constant vector := ARRAY(
-        SELECT CASE WHEN place > corpus.dim - corpus.topic_dim THEN 3 ELSE 1 END FROM generate_series(1, corpus.dim) AS place);
+        SELECT CASE WHEN place > corpus.dim - corpus.topic_dim THEN 3 ELSE 1 END
+        FROM generate_series(1, corpus.dim) AS place);
     units vector[];
     held_out boolean[];
     usual vector;

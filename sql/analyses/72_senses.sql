@@ -38,7 +38,8 @@ COMMENT ON FUNCTION vecstore.senses IS
 CREATE OR REPLACE FUNCTION vecstore._share_bound(share float8, n float8, side integer)
 RETURNS float8
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT (share + z ^ 2 / (2 * n) + side * z * sqrt(greatest(share * (1 - share), 0) / n + (z / (2 * n)) ^ 2)) / (1 + z ^ 2 / n)
+    SELECT (share + z ^ 2 / (2 * n) + side * z * sqrt(greatest(share * (1 - share), 0) / n + (z / (2 * n)) ^ 2))
+        / (1 + z ^ 2 / n)
     FROM (SELECT 1.96::float8 AS z) AS normal
 $$;
 
@@ -49,7 +50,8 @@ RETURNS TABLE (place bigint, name text, members vecstore._document_match[])
 LANGUAGE plpgsql STABLE ROWS 100 AS $$
 #variable_conflict use_column
 DECLARE
-    field constant text := CASE WHEN by IS NOT NULL OR groups IS NOT NULL THEN vecstore._field(corpus, coalesce(by, 'facet')) END;
+    field constant text := CASE WHEN by IS NOT NULL OR groups IS NOT NULL
+        THEN vecstore._field(corpus, coalesce(by, 'facet')) END;
 BEGIN
     IF field IS NOT NULL AND step IS NOT NULL THEN
         RAISE 'shares are split by step or by group, not by both' USING ERRCODE = 'VS005',
@@ -94,10 +96,12 @@ DECLARE
 BEGIN
     RETURN QUERY
     WITH stratum AS MATERIALIZED (
-        SELECT *, count(members) OVER () AS strata FROM vecstore._strata(chosen, matches, within, step, by, nullif(groups, '{}'))
+        SELECT *, count(members) OVER () AS strata
+        FROM vecstore._strata(chosen, matches, within, step, by, nullif(groups, '{}'))
     ), drawn AS (
         SELECT array_agg(place) AS places, array_agg(use) AS uses
-        FROM stratum, vecstore._draw(chosen, members, CASE WHEN all_uses > budget THEN greatest(budget / strata, 10)::integer END) AS use
+        FROM stratum, vecstore._draw(
+            chosen, members, CASE WHEN all_uses > budget THEN greatest(budget / strata, 10)::integer END) AS use
         WHERE members IS NOT NULL
     ), use AS MATERIALIZED (
         SELECT place, document, weight, sense

@@ -24,10 +24,12 @@ BEGIN
         RETURN;
     END IF;
     uses := ARRAY(SELECT use FROM vecstore._drawn_vectors(
-        chosen, matches, CASE WHEN topn < 1000000 THEN 3 * topn + CASE WHEN wanted IS NULL THEN 500 ELSE 1500 END END) AS use);
+        chosen, matches,
+        CASE WHEN topn < 1000000 THEN 3 * topn + CASE WHEN wanted IS NULL THEN 500 ELSE 1500 END END) AS use);
     IF wanted IS NOT NULL THEN
         centres := vecstore._sense_vectors(chosen, vecstore._sense_sample(chosen, CASE
-            WHEN within <> period THEN vecstore._word_documents(chosen, word, within, 'error', 'examples') ELSE matches END), k);
+            WHEN within <> period THEN vecstore._word_documents(chosen, word, within, 'error', 'examples')
+            ELSE matches END), k);
         IF wanted NOT BETWEEN 1 AND cardinality(centres) THEN
             RAISE 'there is no sense %: "%" has %', wanted, word, cardinality(centres)
                 USING ERRCODE = 'VS005', HINT = 'See senses(), and pass the same k.';
@@ -43,7 +45,8 @@ BEGIN
     END IF;
     RETURN QUERY
     WITH scored AS (
-        SELECT DISTINCT ON ((use).before COLLATE "C", (use).after COLLATE "C", (use).own) use, (use).document, (use)."position",
+        SELECT DISTINCT ON ((use).before COLLATE "C", (use).after COLLATE "C", (use).own)
+            use, (use).document, (use)."position",
             vecstore._cosine((use).vector, typical) - coalesce(vecstore._cosine((use).vector, unlike), 0) AS score
         FROM (SELECT unnest(uses) AS use) AS listed
         ORDER BY (use).before COLLATE "C", (use).after COLLATE "C", (use).own, (use).document COLLATE "C", (use)."position"

@@ -6,7 +6,8 @@ CREATE OR REPLACE FUNCTION vecstore._normal_tail(z float8)
 RETURNS float8
 LANGUAGE sql IMMUTABLE STRICT AS $$
     SELECT CASE WHEN z < 0 THEN 1 - tail ELSE tail END
-    FROM (SELECT exp(-least(z ^ 2, 1000) / 2) / sqrt(2 * pi()) / (0.661 * abs(z) + 0.339 * sqrt(z ^ 2 + 5.51)) AS tail) AS one_side
+    FROM (SELECT exp(-least(z ^ 2, 1000) / 2) / sqrt(2 * pi())
+        / (0.661 * abs(z) + 0.339 * sqrt(z ^ 2 + 5.51)) AS tail) AS one_side
 $$;
 
 -- One group's documents, each with its mean use. Its clusters are its values of the field or, if it lists just
@@ -16,7 +17,8 @@ CREATE OR REPLACE FUNCTION vecstore._observations(
 RETURNS TABLE (epoch text, facet text, fields jsonb, cluster bigint, weight float8, mean vector)
 LANGUAGE sql STABLE AS $$
     SELECT epoch, facet, fields, dense_rank() OVER (ORDER BY CASE WHEN by_value
-            THEN vecstore._fold_case(vecstore._field_value(field, epoch, facet, fields)) ELSE digest::text COLLATE "C" END) % 60,
+            THEN vecstore._fold_case(vecstore._field_value(field, epoch, facet, fields))
+            ELSE digest::text COLLATE "C" END) % 60,
         sqrt(count(*)::float8), avg(vecstore._topic(corpus, vector))
     FROM (
         SELECT DISTINCT ON (before COLLATE "C", after COLLATE "C") * FROM vecstore._drawn_vectors(corpus, matches, 2000)
@@ -57,7 +59,8 @@ LANGUAGE sql STABLE AS $$
     ), pull AS MATERIALIZED (
         -- Each cluster's pull on the effect: if there is none, and around the one that was fitted.
         SELECT row_number() OVER () AS number, sum(vecstore._scale(residual, lean / information / sqrt(freedom))) AS if_none,
-            sum(vecstore._scale(residual - vecstore._scale(effect, weight * lean), lean / information / sqrt(freedom))) AS around
+            sum(vecstore._scale(
+                residual - vecstore._scale(effect, weight * lean), lean / information / sqrt(freedom))) AS around
         FROM centred, fit GROUP BY in_b, cluster
     ), pairs AS (
         SELECT 2 * sum(inner_product(one.if_none, other.if_none) ^ 2) AS variance_if_none,
@@ -70,11 +73,13 @@ LANGUAGE sql STABLE AS $$
             sum(inner_product(around, around)) * count(*) / nullif(count(*) - 2, 0) AS noise
         FROM pull, fit
     )
-    SELECT (distance - noise) / size, (2 + 6::float8 / clusters) * sqrt(greatest(4 * along_effect - variance, variance)) / size,
+    SELECT (distance - noise) / size,
+        (2 + 6::float8 / clusters) * sqrt(greatest(4 * along_effect - variance, variance)) / size,
         -- Without an effect, distance / if_none has a mean of 1, and its cube root is nearly normal.
         vecstore._normal_tail((cbrt(distance / nullif(if_none, 0)) - 1 + spread) / sqrt(spread))
     FROM fit, pairs, noise,
-        LATERAL (SELECT inner_product(effect, effect) AS distance, nullif(variance_if_none / nullif(if_none, 0) ^ 2 / 9, 0) AS spread) AS test,
+        LATERAL (SELECT inner_product(effect, effect) AS distance,
+            nullif(variance_if_none / nullif(if_none, 0) ^ 2 / 9, 0) AS spread) AS test,
         LATERAL (SELECT greatest(2 * inner_product(mean, mean) + distance / 2 - noise, 0)
             + (corpus).typical_size * vecstore._weight_unit(corpus) ^ 2 AS size) AS scale
 $$;
@@ -110,7 +115,8 @@ BEGIN
         SELECT jsonb_object_agg(cell.epoch, steps.name) INTO strata
         FROM vecstore._steps(chosen, period, control) AS steps, vecstore._cells_in(chosen, steps.parts) AS cell;
     ELSE
-        control := CASE WHEN lower(control) IS DISTINCT FROM 'none' THEN vecstore._field(chosen, coalesce(control, 'epoch')) END;
+        control := CASE WHEN lower(control) IS DISTINCT FROM 'none'
+            THEN vecstore._field(chosen, coalesce(control, 'epoch')) END;
     END IF;
     IF control = field THEN
         RAISE 'the groups differ in %, so that cannot be the control', field

@@ -34,7 +34,8 @@ CREATE OR REPLACE FUNCTION vecstore._hashed_seed(term text, dim integer)
 RETURNS vector
 LANGUAGE sql STABLE AS $$
     SELECT ARRAY(SELECT get_bit(hash, bit) * 2 - 1 FROM generate_series(0, dim - 1) AS bit)::vector
-    FROM convert_to(term, 'UTF8') AS bytes, LATERAL (SELECT sha512(bytes) || sha512(bytes || '\x00') AS hash OFFSET 0) AS hashed
+    FROM convert_to(term, 'UTF8') AS bytes,
+        LATERAL (SELECT sha512(bytes) || sha512(bytes || '\x00') AS hash OFFSET 0) AS hashed
 $$;
 
 -- The seeds of some symbols of token arrays. `roles` holds one for each slot, `stride` components apart.

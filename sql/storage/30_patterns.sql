@@ -75,7 +75,8 @@ BEGIN
         FOREACH token IN ARRAY vecstore._windowed(corpus, string_to_array(alternative, ' ')) LOOP
             terms := ARRAY(
                 SELECT DISTINCT term FROM vecstore._vectors
-                WHERE part_id = ANY (vocabulary) AND term BETWEEN rtrim(token, '*') AND regexp_replace(token, '\*$', U&'\+10FFFF')
+                WHERE part_id = ANY (vocabulary)
+                  AND term BETWEEN rtrim(token, '*') AND regexp_replace(token, '\*$', U&'\+10FFFF')
                 LIMIT most + 1);
             IF cardinality(matching) + cardinality(runs) * cardinality(terms) > most THEN
                 RAISE 'pattern "%" matches more than % terms or phrases', left(pattern, 200), most
@@ -98,6 +99,7 @@ RETURNS TABLE (pattern text, runs text[], has_phrase boolean)
 LANGUAGE sql STABLE AS $$
     SELECT pattern, runs, array_to_string(runs, '') LIKE '% %'
     FROM (
-        SELECT DISTINCT each FROM unnest(terms) AS each WHERE (corpus).kind <> 'word2vec' AND vecstore._is_pattern(corpus, each)
+        SELECT DISTINCT each FROM unnest(terms) AS each
+        WHERE (corpus).kind <> 'word2vec' AND vecstore._is_pattern(corpus, each)
     ) AS listed(pattern), vecstore._matching_runs(corpus, pattern) AS runs
 $$;

@@ -162,7 +162,8 @@ LANGUAGE sql STABLE AS $$
     ) AS hit, LATERAL (
         -- A symbol takes up to four bytes. One that a cut has split is dropped.
         SELECT left(split_part(reverse(convert_from(
-                ltrim(substr(bytes, ends - size + 1, 4 * reach), vecstore._byte_range(128, 191)), 'UTF8')), chr(1), 1), reach) AS before,
+                ltrim(substr(bytes, ends - size + 1, 4 * reach), vecstore._byte_range(128, 191)),
+                'UTF8')), chr(1), 1), reach) AS before,
             left(split_part(convert_from(rtrim(rtrim(substr(bytes, 4 * reach + ends + 1, 4 * reach + 4),
                 vecstore._byte_range(128, 191)), vecstore._byte_range(192, 247)), 'UTF8'), chr(1), 1), reach) AS after
         OFFSET 0

@@ -55,7 +55,8 @@ RETURNS SETOF vecstore._use
 LANGUAGE sql STABLE AS $$
     SELECT made.* FROM (
         SELECT array_agg(use) AS uses
-        FROM (SELECT use, (row_number() OVER () - 1) / 20000 AS chunk FROM vecstore._draw(corpus, matches, sample) AS use) AS drawn
+        FROM (SELECT use, (row_number() OVER () - 1) / 20000 AS chunk
+            FROM vecstore._draw(corpus, matches, sample) AS use) AS drawn
         GROUP BY chunk ORDER BY chunk
     ) AS chunks, vecstore._with_vectors(corpus, uses) AS made
 $$;
@@ -119,7 +120,8 @@ BEGIN
     RETURN QUERY
     SELECT * FROM (
         SELECT pattern, CASE WHEN has_phrase THEN (SELECT sum(uses) FROM vecstore._matching_documents(corpus, pattern, parts))
-            ELSE (SELECT sum(count)::bigint FROM vecstore._vectors WHERE part_id = ANY (parts) AND term = ANY (runs)) END AS uses
+            ELSE (SELECT sum(count)::bigint FROM vecstore._vectors
+                WHERE part_id = ANY (parts) AND term = ANY (runs)) END AS uses
         FROM vecstore._patterns(corpus, terms) OFFSET 0
     ) AS counted WHERE uses > 0;
 END $$;

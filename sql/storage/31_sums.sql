@@ -78,7 +78,8 @@ LANGUAGE sql STABLE AS $$
     UNION ALL
     SELECT place, count::float8, weight, weight_squares, squares, stored
     FROM (
-        SELECT place, array_agg(id) AS parts FROM (SELECT unnest((series).parts) AS id, unnest((series).places) AS place) AS part
+        SELECT place, array_agg(id) AS parts
+        FROM (SELECT unnest((series).parts) AS id, unnest((series).places) AS place) AS part
         WHERE vecstore._may_hold_pattern(ARRAY[term]) AND place >= first AND place < last GROUP BY place
     ) AS step, vecstore._pattern_sums(corpus, parts, ARRAY[_term_series.term])
 $$;
@@ -187,7 +188,8 @@ CREATE OR REPLACE FUNCTION vecstore._whole_noise_factor(corpus vecstore._corpora
 RETURNS float8
 LANGUAGE sql STABLE AS $$
     SELECT coalesce(sum(vector_norm(vecstore._meaning(corpus, stored)) ^ 2)
-        / nullif(sum(vector_norm(vecstore._topic(corpus, stored)) ^ 2), 0), CASE WHEN (corpus).topic_dim > 0 THEN 15 ELSE 1 END)
+        / nullif(sum(vector_norm(vecstore._topic(corpus, stored)) ^ 2), 0),
+        CASE WHEN (corpus).topic_dim > 0 THEN 15 ELSE 1 END)
     FROM (SELECT unnest(vecstore._vocabulary_parts(corpus)) AS id) AS part, LATERAL (
         SELECT stored FROM vecstore._rows WHERE (corpus).topic_dim > 0 AND part_id = part.id AND count BETWEEN 1 AND 2
         ORDER BY term LIMIT 200

@@ -68,7 +68,8 @@ BEGIN
     WITH addend AS MATERIALIZED (SELECT * FROM vecstore._parts WHERE id = ANY (sources || target))
     UPDATE vecstore._parts SET
         (documents, tokens, weight, starts, sort_key, last_key) = (
-            SELECT sum(documents), sum(tokens), sum(weight), min(starts), min(nullif(sort_key, '')), max(last_key) FROM addend),
+            SELECT sum(documents), sum(tokens), sum(weight), min(starts), min(nullif(sort_key, '')), max(last_key)
+            FROM addend),
         epoch = (SELECT epoch FROM addend ORDER BY nullif(sort_key, '') LIMIT 1),
         vector_sum = (
             SELECT array_agg(total ORDER BY place) FROM (

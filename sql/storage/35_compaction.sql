@@ -108,10 +108,12 @@ DECLARE
 BEGIN
     FOR presum IN
         SELECT id, members FROM vecstore._parts
-        WHERE id = ANY (presums) AND kind = 'presum' AND cardinality(members) <= cardinality(deltas) AND members[1] = ANY (deltas)
+        WHERE id = ANY (presums) AND kind = 'presum' AND cardinality(members) <= cardinality(deltas)
+            AND members[1] = ANY (deltas)
         ORDER BY cardinality(members) DESC, id DESC
     LOOP
-        CONTINUE WHEN presum.members[1] <> ALL (deltas) OR EXISTS (SELECT unnest(presum.members) EXCEPT SELECT unnest(deltas));
+        CONTINUE WHEN presum.members[1] <> ALL (deltas)
+            OR EXISTS (SELECT unnest(presum.members) EXCEPT SELECT unnest(deltas));
         parts := parts || presum.id;
         deltas := ARRAY(SELECT unnest(deltas) EXCEPT SELECT unnest(presum.members));
     END LOOP;
@@ -127,11 +129,13 @@ DECLARE
     sources bigint[] := vecstore._shortened(deltas, presums);
 BEGIN
     IF target IS NULL THEN
-        target := (SELECT id FROM vecstore._parts WHERE id = sources[1] AND kind = 'presum' AND unit IS NOT DISTINCT FROM span_unit);
+        target := (SELECT id FROM vecstore._parts
+            WHERE id = sources[1] AND kind = 'presum' AND unit IS NOT DISTINCT FROM span_unit);
         IF target IS NULL THEN
             RETURN NULL;
         ELSIF span_unit IS NULL THEN
-            DELETE FROM vecstore._parts WHERE kind = 'total' AND corpus_id = (SELECT corpus_id FROM vecstore._parts WHERE id = target);
+            DELETE FROM vecstore._parts
+            WHERE kind = 'total' AND corpus_id = (SELECT corpus_id FROM vecstore._parts WHERE id = target);
         END IF;
         UPDATE vecstore._parts SET (kind, members) = (CASE WHEN span_unit IS NULL THEN 'total' ELSE 'rollup' END, NULL)
         WHERE id = target;
@@ -175,7 +179,8 @@ BEGIN
     -- From the top down, since a presum that becomes a rollup no longer stands for its deltas.
     total := coalesce(vecstore._add_deltas(
         CASE WHEN (vecstore._size(ARRAY[total])).documents > 0 THEN total END, deltas, presums, NULL), total);
-    PERFORM vecstore._delete_parts(ARRAY(SELECT id FROM vecstore._parts WHERE id = ANY (presums) AND kind = 'presum' AND unit IS NULL));
+    PERFORM vecstore._delete_parts(
+        ARRAY(SELECT id FROM vecstore._parts WHERE id = ANY (presums) AND kind = 'presum' AND unit IS NULL));
     FOR span IN SELECT * FROM vecstore._spans_of(corpus, deltas) ORDER BY level DESC, keys LOOP
         IF span.rollup IS NOT NULL OR (cardinality(span.members) > 1 AND presums IS NOT NULL
             AND NOT EXISTS (SELECT FROM vecstore._selected(corpus.id, vecstore._of_keys(span.keys), '{cell}'))) THEN
