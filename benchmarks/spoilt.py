@@ -7,6 +7,7 @@ Changes are planted in the second, which is then spoilt in one way.
 """
 
 import argparse
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -146,6 +147,12 @@ def main() -> None:
                 f"({precision / clean:.2f} of clean)" if clean and spoil else "",
                 flush=True,
             )
+            if case == "typos":
+                # `respell` lists each typo as a term of its own, after the two spellings of every term.
+                typos = Counter(tokens.terms[2 * len(whole.terms) :])
+                swamped = {row.term for row in ranked if typos[row.term] > row.count_after / 10} - set(pairs)
+                precision = average_precision(ranked, set(judged) - swamped, pairs)
+                print(f"  {precision:.3f} without the {len(swamped)} terms whose uses are over a tenth typos")
 
 
 if __name__ == "__main__":
