@@ -98,8 +98,8 @@ class Sample:
         ]
         self._keys, self._texts = [keys[chosen]], [pa.concat_arrays(kept)]
         self._held_bytes = int(sizes[chosen].sum())
-        places: NDArray[np.int64] = chosen.cumsum() - 1
-        return places[order]
+        places: NDArray[np.int64] = (chosen.cumsum() - 1)[order]
+        return places
 
     def _hold(self, keys: NDArray[np.int64], texts: pa.Array) -> None:
         self._keys.append(keys)
