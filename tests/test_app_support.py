@@ -54,7 +54,7 @@ CALLS = {
     "drop_group": ("none",),
 }
 ANALYSES = {name: arguments for name, arguments in CALLS.items() if not name.startswith(("save_", "drop_"))}
-NEED_TEXT = {"examples", "uses", "senses", "sense_shares", "drivers", "compare"}
+NEED_TEXT = {"examples", "uses", "senses", "sense_shares", "drivers", "compare", "fields"}
 
 
 class Host(DeclarativeBase):

@@ -49,4 +49,6 @@ if __name__ == "__main__":
         try:
             asyncio.run(install_unless_stalled(target, Path(scratch), float(sys.argv[2])))
         except Exception as error:
-            sys.exit(str(error).replace("\nCaused by: ", ": "))
+            # rattler's threads may panic as Python ends, and fill standard error.
+            print(str(error).replace("\nCaused by: ", ": "), flush=True)
+            sys.exit(1)

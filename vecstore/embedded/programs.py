@@ -57,7 +57,7 @@ def _install() -> Path:
             if done.returncode:
                 # A TransientError would be retried for minutes.
                 raise UnsupportedError(
-                    f"cannot download Postgres: {done.stderr.strip().rpartition(chr(10))[2]}",
+                    f"cannot download Postgres: {(done.stdout or done.stderr).strip().rpartition(chr(10))[2]}",
                     "Check the network and HTTPS_PROXY. Offline, set VECSTORE_PG_BIN to an installation "
                     "with pgvector, or set VECSTORE_URL.",
                 )
