@@ -55,9 +55,10 @@ def _install() -> Path:
                 [*script, str(prefix), str(STALL_SECONDS)], capture_output=True, text=True, umask=0o022
             )
             if done.returncode:
+                cause = (done.stdout or done.stderr).strip().rpartition("\n")[2]
                 # A TransientError would be retried for minutes.
                 raise UnsupportedError(
-                    f"cannot download Postgres: {(done.stdout or done.stderr).strip().rpartition(chr(10))[2]}",
+                    f"cannot download Postgres: {cause}",
                     "Check the network and HTTPS_PROXY. Offline, set VECSTORE_PG_BIN to an installation "
                     "with pgvector, or set VECSTORE_URL.",
                 )
