@@ -121,6 +121,19 @@ BEGIN
     END IF;
 END $$;
 
+-- The phrases among some terms that a small share of a search finds, which spares most of them a whole one.
+CREATE OR REPLACE FUNCTION vecstore._phrases_soon_found(corpus vecstore._corpora, terms text[], parts bigint[])
+RETURNS SETOF text
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    asked record;
+BEGIN
+    FOR asked IN SELECT * FROM vecstore._patterns(corpus, terms) WHERE has_phrase LOOP
+        PERFORM vecstore._require_uses(corpus, format('finding "%s"', left(asked.pattern, 200)));
+        RETURN QUERY SELECT asked.pattern FROM vecstore._search_share(corpus, asked.runs, parts, 0, 16) LIMIT 1;
+    END LOOP;
+END $$;
+
 CREATE OR REPLACE FUNCTION vecstore._byte_range(low integer, high integer)
 RETURNS bytea
 LANGUAGE sql IMMUTABLE AS $$ SELECT decode(string_agg(to_hex(byte), ''), 'hex') FROM generate_series(low, high) AS byte $$;

@@ -1,5 +1,6 @@
 """The embedded server's configuration files, rewritten at each start. ALTER SYSTEM overrides them."""
 
+import os
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -43,6 +44,8 @@ def server_settings(data: Path) -> dict[str, str]:
         "work_mem": f"{max(4, min(memory // 64, 128))}MB",
         # Parallel queries keep their tables in /dev/shm, of which Docker gives 64 MB.
         "dynamic_shared_memory_type": "sysv" if _is_small(SHARED_MEMORY) else "posix",
+        # Queries that run side by side would only pay for starting more.
+        "max_parallel_workers": str(os.cpu_count() or 1),
         "jit": "off",
         "random_page_cost": "1.1",
     }
