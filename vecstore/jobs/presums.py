@@ -16,6 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from vecstore.ahead import one_ahead
 from vecstore.db.database import Connection
 from vecstore.read import arrays
 from vecstore.storage.cells import Cells, cell_order, cell_values
@@ -131,7 +132,7 @@ class Presums:
                 _add(span.parent, rows.term, rows)
                 yield replace(rows, term=places.astype(np.int32))
 
-        append_presum(connection, like, span.unit, span.deltas, spelled, chunks())
+        append_presum(connection, like, span.unit, span.deltas, spelled, one_ahead(chunks()))
         span.sum = RunningSum()
         self._count(connection, like, span.parent, span.deltas, span.documents)
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from vecstore.ahead import one_ahead
 from vecstore.errors import InputError
 from vecstore.read import arrays
 from vecstore.read.convert import Converter
@@ -100,7 +101,10 @@ def _file_tables(
                 yield new_converter().table(records)
         else:
             for file in group:
-                yield from new_converter().tables(_with_path(read_file(file, options, epoch), file, options))
+                chunks = _with_path(read_file(file, options, epoch), file, options)
+                # Reading a pipe may wait for ever.
+                is_regular = file.path and file.path.is_file()
+                yield from new_converter().tables(one_ahead(chunks) if is_regular else chunks)
 
 
 def _with_path(chunks: Iterable[Records], file: File, options: ReadOptions) -> Iterator[Records]:
