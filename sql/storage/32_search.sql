@@ -1,8 +1,14 @@
 -- Exact search for the terms closest to a vector, which is compared with as many of their first components.
 
+-- A stored row's distance to within 0.0005. For a narrow row, half precision is several times quicker.
+CREATE OR REPLACE FUNCTION vecstore._rough_distance(narrow halfvec, wide vector, dim integer, query vector, half halfvec)
+RETURNS float8
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT coalesce(subvector(wide, 1, dim) <=> query, subvector(narrow, 1, dim) <=> half)
+$$;
+
 -- The distances of one part's common rows, less most of those that cannot be among the `topn` closest: whatever lies
--- beyond the `topn`th best of a first few. Narrow rows are sifted in half precision, which is several
--- times quicker, and whose error is under a quarter of the margin.
+-- beyond the `topn`th best of a first few.
 CREATE OR REPLACE FUNCTION vecstore._candidates(
     part bigint, query vector, topn integer, min_count integer, excluded text[])
 RETURNS TABLE (term text, count bigint, distance float8)
@@ -12,18 +18,17 @@ DECLARE
     dim constant integer := vector_dims(query);
     half constant halfvec := l2_normalize(query);
     furthest constant float8 := 0.002 + coalesce((
-        SELECT subvector(stored, 1, dim) <=> query FROM (
-            SELECT stored FROM vecstore._rows
+        SELECT rough FROM (
+            SELECT vecstore._rough_distance(narrow, wide, dim, query, half) AS rough FROM vecstore._vectors
             WHERE part_id = part AND common AND (count >= min_count OR NOT counted) AND term <> ALL (excluded)
-            LIMIT 50 * topn
+            LIMIT 200 * topn
         ) AS first_few ORDER BY 1 OFFSET topn - 1 LIMIT 1), 2);
 BEGIN
     RETURN QUERY
     SELECT term COLLATE "default", count, distance FROM (
         SELECT term, count, counted, subvector(coalesce(wide, narrow::vector), 1, dim) <=> query AS distance
         FROM vecstore._vectors
-        WHERE part_id = part AND common
-          AND coalesce(subvector(wide, 1, dim) <=> query, subvector(narrow, 1, dim) <=> half) <= furthest
+        WHERE part_id = part AND common AND vecstore._rough_distance(narrow, wide, dim, query, half) <= furthest
         OFFSET 0
     ) AS sifted
     WHERE (count >= min_count OR NOT counted) AND term <> ALL (excluded);
