@@ -1,4 +1,4 @@
-"""This checkout against an earlier release, in turns: ingests, a first use, and the upgrade of its store.
+"""This checkout against an earlier release, in turns: ingests, tokenizing, a first use and an upgrade.
 
 git worktree add ../earlier COMMIT
 python -m benchmarks.release ../earlier CORPUS.jsonl [ingest flags]
@@ -39,6 +39,11 @@ def installation(folder: Path, code_cache: Path) -> Iterator[Any]:
             run(_CHECKOUT, "db", "stop")
 
 
+def tokenizing_seconds(checkout: Path, corpus: Path) -> float:
+    command = [sys.executable, "-P", str(Path(__file__).with_name("tokenizing.py")), str(corpus)]
+    return float(subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(checkout.resolve())}))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("earlier", type=Path)
@@ -54,9 +59,11 @@ def main() -> None:
         corpus, small = uncompressed(arguments.corpus, folder), folder / "small.csv"
         small.write_text("date,text\n" + "".join(f"2000,one two w{number} three\n" for number in range(50)))
         times: dict[str, list[float]] = {name: [] for name in checkouts}
+        tokenizing: dict[str, list[float]] = {name: [] for name in checkouts}
         first: dict[str, float] = {}
         for turn in range(arguments.runs):
             for name, checkout in checkouts.items():
+                tokenizing[name].append(tokenizing_seconds(checkout, corpus))
                 with installation(folder, folder / name) as run:
                     # Only the first turn finds no compiled code.
                     first.setdefault(name, run(checkout, "ingest", "small", small))
@@ -64,12 +71,12 @@ def main() -> None:
                     if arguments.upgrade and name == "earlier" and turn == arguments.runs - 1:
                         print(f"upgrade: {run(_CHECKOUT, 'db', 'upgrade'):.1f} s")
                         print(f"verify after it: {run(_CHECKOUT, 'verify', 'corpus'):.1f} s, no difference")
-        medians = {name: statistics.median(each) for name, each in times.items()}
         for measure, (earlier, this) in (
             ("first small ingest", first.values()),
-            ("ingest", medians.values()),
+            ("ingest", map(statistics.median, times.values())),
+            ("tokenizing", map(statistics.median, tokenizing.values())),
         ):
-            print(f"{measure}: earlier {earlier:.1f} s, this {this:.1f} s: {earlier / this:.2f}x as fast")
+            print(f"{measure}: earlier {earlier:.2f} s, this {this:.2f} s: {earlier / this:.2f}x as fast")
 
 
 if __name__ == "__main__":
