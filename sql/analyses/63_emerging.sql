@@ -34,7 +34,8 @@ BEGIN
     RETURN QUERY
     WITH used AS MATERIALIZED (
         SELECT term, is_late, count, weight,
-            weight_squares * vecstore._copy_factor(chosen, stored, weight_squares) AS weight_squares
+            weight_squares * vecstore._copy_factor(chosen, stored, weight_squares) AS weight_squares,
+            CASE WHEN count >= min_count THEN vector END AS vector
         FROM (VALUES (false, early_parts), (true, late_parts)) AS sides(is_late, parts),
             vecstore._judged_sums(chosen, parts, asked, 1)
     ), paired AS (
@@ -68,9 +69,14 @@ BEGIN
         ORDER BY abs(CASE WHEN sure THEN score END) DESC NULLS LAST, term COLLATE "C"
         LIMIT CASE WHEN asked IS NULL THEN topn END
     ), early AS MATERIALIZED (
-        SELECT term, count, vector FROM vecstore._sums(chosen, early_parts, min_count) WHERE vector_norm(vector) > 0
+        -- Only a watch list leaves the other terms still to be added up.
+        SELECT term, count, vector FROM used WHERE asked IS NULL AND NOT is_late AND vector_norm(vector) > 0
+        UNION ALL SELECT term, count, vector FROM vecstore._sums(chosen, early_parts, min_count)
+        WHERE asked IS NOT NULL AND vector_norm(vector) > 0
     ), late AS MATERIALIZED (
-        SELECT term, vector FROM vecstore._sums(chosen, late_parts, min_count) WHERE vector_norm(vector) > 0
+        SELECT term, vector FROM used WHERE asked IS NULL AND is_late AND vector_norm(vector) > 0
+        UNION ALL SELECT term, vector FROM vecstore._sums(chosen, late_parts, min_count)
+        WHERE asked IS NOT NULL AND vector_norm(vector) > 0
     )
     SELECT listed.*, (
         SELECT older.term
