@@ -16,6 +16,7 @@ from vecstore.read.documents import read_documents
 from vecstore.read.options import ReadOptions
 from vecstore.read.rejects import stop
 from vecstore.seeds.sample import Sample
+from vecstore.sums.running_sum import RunningSum
 
 KINDS = {
     "learned": {"dim": 40, "order": True},
@@ -155,6 +156,24 @@ def test_presums_give_what_compaction_would(store, loads, epoch):
             corpus.ingest(records, epoch=epoch, seeds="hashed", dim=4, stop_words="none")
     assert corpus.verify() == []
     assert store.sql("SELECT id FROM vecstore._parts WHERE kind IN ('delta', 'presum')") == []
+
+
+@given(st.lists(st.integers(-(2**31), 2**31), min_size=1, max_size=5))
+def test_a_running_sum_is_exact_unless_it_says_that_it_overflowed(addends):
+    running, term = RunningSum(), np.zeros(1, np.int32)
+    for addend in addends:
+        running.add(term, np.ones((1, 4), np.int64), np.array([[1, addend]]))
+    assert running.overflowed == (np.abs(np.cumsum(addends)).max() >= 2**31)
+    assert running.overflowed or running.rows(term).vectors.tolist() == [[len(addends), sum(addends)]]
+
+
+def test_a_presum_that_overflows_is_left_to_compaction(store, monkeypatch):
+    monkeypatch.setattr("vecstore.jobs.writer.PRESUMMED_BYTES", 0)
+    monkeypatch.setattr("vecstore.sums.running_sum._LARGEST_COMPONENT", 0)
+    monkeypatch.setattr("vecstore.jobs.presums.append_presum", lambda *_: pytest.fail("it was stored"))
+    corpus = store.corpus(next(names))
+    corpus.ingest(SEED_DOCUMENTS, **KINDS["learned"])
+    assert_holds_exactly(store, corpus, SEED_DOCUMENTS)
 
 
 def test_retracting_everything_leaves_no_rows(url):

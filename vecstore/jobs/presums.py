@@ -27,8 +27,8 @@ from vecstore.sums.accumulate import Rows
 from vecstore.sums.running_sum import RunningSum
 
 _CHUNK_ROWS = 10_000
-# About 1.5 KB each.
-_MOST_TERMS = 250_000
+# About 750 bytes each, in every span.
+_MOST_TERMS = 200_000
 
 
 @dataclass(eq=False)
@@ -45,7 +45,7 @@ class _Span:
 
 
 class Presums:
-    """The threads of one round share it. A span with a document that is not added is never complete."""
+    """The threads of one round share it. A span that misses a document, or overflows, is never complete."""
 
     def __init__(self, connection: Connection, corpus: StoredCorpus, documents: pa.Table) -> None:
         self._lock = Lock()
@@ -117,7 +117,7 @@ class Presums:
         with span.lock:
             span.deltas += deltas
             span.summed += documents
-            if span.summed < span.documents:
+            if span.summed < span.documents or span.sum.overflowed:
                 return
         terms, counts = span.sum.counts()
         spelled = arrays.from_strings([self._terms[term] for term in terms.tolist()])

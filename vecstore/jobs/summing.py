@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 
-from vecstore.ahead import one_ahead
 from vecstore.db.database import Connection
 from vecstore.db.disk import require_room
 from vecstore.jobs.batch import Batch, recall_batch
@@ -51,7 +50,7 @@ def subtract(connection: Connection, corpus: StoredCorpus, seeds: SeedSet, chose
 
 def sum_batch(batch: Batch, seeds: SeedSet, settings: Settings) -> Iterator[Rows]:
     sections = seeds.sections(batch.tokens.terms, batch.places, settings)
-    return one_ahead(accumulate(batch.tokens, batch.cells.bounds, sections, settings.split))
+    return accumulate(batch.tokens, batch.cells.bounds, sections, settings.split)
 
 
 def _open(connection: Connection, corpus: StoredCorpus, batch: Batch, sign: int) -> Deltas:

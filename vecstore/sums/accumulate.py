@@ -58,10 +58,10 @@ def accumulate(
     packed = pack(sections)
     width = sum(section.width for section in sections)
     shingles, shares = np.empty(0, np.uint32), np.empty(0, np.int16)
-    for section in sections:
-        if section.repeats is not None:
-            shingles = hash_shingles(tokens)
-            shares, width = shares_of(shingles, tokens.offsets, section.repeats), width + SKETCH_WIDTH
+    for repeats in (section.repeats for section in sections if section.repeats is not None):
+        shingles = hash_shingles(tokens)
+        shares, width = shares_of(shingles, tokens.offsets, repeats), width + SKETCH_WIDTH
+    del sections  # Lowers the peak of memory.
     largest_use = (2 * packed.reach + 1) * 128
     integer: Any = np.int32 if int(tokens.counts().max(initial=0)) * largest_use < 2**31 else np.int64
     for chunk in _chunks(row_cell, width):
@@ -69,7 +69,9 @@ def accumulate(
         # The last lanes of a section hold zeros, and may reach past the row.
         sums, flat = np.zeros((len(term), 4), np.int64), np.zeros(len(term) * width + LANES, integer)
         sum_cells(tokens.ids, shingles, shares, pieces, cell_pieces, packed, cell, term, sums, flat)
-        yield Rows(cell, term, sums, flat[:-LANES].reshape(-1, width))
+        rows, step = Rows(cell, term, sums, flat[:-LANES].reshape(-1, width)), 2 * _CHUNK_COMPONENTS // width
+        # Whoever takes the rows makes copies of them, so a large cell is handed over in slices.
+        yield from (rows[first : first + step] for first in range(0, len(term), step))
 
 
 def _chunks(row_cell: NDArray[np.int32], width: int) -> Iterator[slice]:
