@@ -5,6 +5,8 @@ Each argument of each command gets wrong values: a seeded few, or all of them wi
 
 import os
 import random
+import subprocess
+import sys
 from pathlib import Path
 
 import click
@@ -75,8 +77,20 @@ VALUES = {
     **{"factor": "2", "pattern": "storm ?", "name": "saved", "field": "side", "facets": "a"},
     **{"group_a": "a", "group_b": "b"},
 }
-# A wrong address would be dialled, and a wrong amount of work would be done.
-SPARED = {"url", "scheduler", "workers", "passes"}
+# An address is dialled, so these are malformed, or name a closed port of this machine.
+NO_ADDRESSES = [
+    "",
+    "foo://x",
+    "a://b://c",
+    "tcp://127.0.0.1:x",
+    "tcp://127.0.0.1:99999",
+    "tls://127.0.0.1:1",
+    "[",
+]
+WRONG_FOR = {
+    "scheduler": NO_ADDRESSES,
+    "url": [*NO_ADDRESSES[1:], "postgresql://127.0.0.1:1/x", "a=b", "\udcff"],
+}
 
 
 def right_arguments(name):
@@ -97,11 +111,10 @@ def mistakes(name):
         yield [*right, wrong]
         yield from ([*right[:place], wrong, *right[place + 1 :]] for place in range(in_order))
     for option in command.params:
-        if isinstance(option, click.Option) and option.name not in SPARED:
+        if isinstance(option, click.Option):
             yield [*right, option.opts[0]]
-            yield from (
-                [*right, option.opts[0], *[wrong] * option.nargs] for wrong in WRONG if not option.is_flag
-            )
+            values = [] if option.is_flag else WRONG_FOR.get(option.name, WRONG)
+            yield from ([*right, option.opts[0], *[wrong] * option.nargs] for wrong in values)
 
 
 @pytest.fixture(scope="module")
@@ -132,6 +145,28 @@ def test_a_mistake_gets_a_message(cli, name, tmp_path, monkeypatch):
         if arguments[0] == "new":
             CliRunner().invoke(main, ["drop", "new"], env={"VECSTORE_URL": cli.url})
     assert crashes == {}
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["demo", "extra"],
+        *(["demo", "--url", url] for url in WRONG_FOR["url"]),
+        *(["verify", "news", "--scheduler", address] for address in NO_ADDRESSES),
+        *(["train", *RIGHT["train"], flag, "9" * 10] for flag in ("--workers", "--passes", "--negative")),
+    ],
+)
+def test_a_wrong_address_or_effort_gets_a_message(cli, arguments, monkeypatch):
+    monkeypatch.setattr("vecstore.jobs.cluster.CONNECT_SECONDS", 0.2)
+    result = CliRunner().invoke(main, arguments, env={"VECSTORE_URL": cli.url}, catch_exceptions=False)
+    assert result.exit_code and "Error: " in result.stderr
+
+
+@pytest.mark.parametrize("flags", [["--text", "absent"], ["--date", "text"]])
+def test_no_thread_prints_a_traceback_after_the_message(cli, flags):
+    command = [sys.executable, "-m", "vecstore", "--url", cli.url, "ingest", "unmade", *flags]
+    done = subprocess.run(command, input=json_lines(4), capture_output=True, text=True)
+    assert done.stderr.startswith("Error: ") and "Traceback" not in done.stderr
 
 
 @pytest.mark.parametrize("flag", ["--topn", "--min-count"])

@@ -1,9 +1,6 @@
 """How rows are stored: token arrays, precision, rollups, and plans that need no statistics."""
 
-import os
 import re
-import subprocess
-import sys
 from dataclasses import fields
 from pathlib import Path
 
@@ -192,8 +189,8 @@ def test_no_query_overrides_the_operators_work_mem(db):
     assert forced.fetchall() == []
 
 
-def test_compiled_code_runs_where_it_cannot_be_cached(tmp_path):
-    (tmp_path / "file").touch()
-    code = "import numpy; from vecstore.text import tokens; print(tokens._count(numpy.zeros(3, 'i4'), 1))"
-    unwritable = {"NUMBA_CACHE_DIR": str(tmp_path / "file" / "cache")}
-    assert subprocess.check_output([sys.executable, "-c", code], env=os.environ | unwritable) == b"[3]\n"
+def test_compaction_gives_back_the_memory_for_maintenance(db):
+    with db.transaction():
+        db.execute("SET work_mem = '5MB'")
+        vecstore.connect(db).corpus("news").ingest(documents(20), **SETTINGS)
+        assert db.execute("SHOW work_mem").fetchone() == ("5MB",)

@@ -1,4 +1,4 @@
-"""What vecstore refuses past. docs/ingest.md and docs/input.md list these."""
+"""What vecstore refuses past. docs/ingest.md, input.md and word2vec.md list these."""
 
 DOCUMENT_BYTES = 100_000_000
 # A term is an index key, and Postgres caps those at about 2,700 bytes.
@@ -12,3 +12,5 @@ JSON_DEPTH = 200
 # A row must fit in one Postgres page.
 DIMENSIONS = 1_024
 WINDOW = 50
+# The passes, negative samples and threads of `train`.
+TRAINING_EFFORT = 1_000

@@ -1,6 +1,12 @@
 -- Compaction adds the deltas to their cells and to every part that sums those cells, and then deletes them.
 -- It changes the speed of queries, and no answer.
 
+-- Only one compaction runs for each corpus, so it may take what the operator allows for maintenance.
+-- The caller has a clause `SET work_mem`, which undoes this when it returns.
+CREATE OR REPLACE FUNCTION vecstore._use_maintenance_memory()
+RETURNS text
+LANGUAGE sql AS $$ SELECT set_config('work_mem', current_setting('maintenance_work_mem'), true) $$;
+
 -- The stretches of time around an epoch that may each have a rollup, from the shortest up.
 CREATE OR REPLACE FUNCTION vecstore._rollup_spans(epoch_unit text, starts timestamp, sort_key text)
 RETURNS TABLE (level bigint, unit text, keys vecstore._key_range)
@@ -149,10 +155,9 @@ END $$;
 
 -- Compacts the deltas that are committed, and the caller's own. The caller holds the corpus's lock.
 -- If another transaction is compacting, it does nothing: the next write makes up for it.
--- Only one runs for each corpus, so it may take more memory than a query.
 CREATE OR REPLACE FUNCTION vecstore._compact(corpus_id integer, wait_for_jobs boolean)
 RETURNS void
-LANGUAGE plpgsql SET search_path FROM CURRENT SET work_mem = '128MB' AS $$
+LANGUAGE plpgsql SET search_path FROM CURRENT SET work_mem FROM CURRENT AS $$
 DECLARE
     total bigint := vecstore._try_lock_total(corpus_id, wait_for_jobs);
     everything constant vecstore._selection := vecstore._of_keys(vecstore._all_keys());
@@ -170,6 +175,7 @@ BEGIN
     IF total IS NULL OR deltas IS NULL THEN
         RETURN;
     END IF;
+    PERFORM vecstore._use_maintenance_memory();
     SELECT * INTO corpus FROM vecstore._corpora WHERE id = corpus_id;
     PERFORM vecstore._add_sizes(id, members) FROM vecstore._parts WHERE id = ANY (presums);
 

@@ -18,8 +18,9 @@ END $$;
 -- Moves the documents and sums of a stand-in to the corpus that it replaces, which has been cleared.
 CREATE OR REPLACE FUNCTION vecstore._take_over(corpus_id integer, stand_in integer)
 RETURNS void
-LANGUAGE plpgsql SET search_path FROM CURRENT SET work_mem = '128MB' AS $$
+LANGUAGE plpgsql SET search_path FROM CURRENT SET work_mem FROM CURRENT AS $$
 BEGIN
+    PERFORM vecstore._use_maintenance_memory();
     DELETE FROM vecstore._parts AS part WHERE part.corpus_id = _take_over.corpus_id AND kind = 'total';
     UPDATE vecstore._parts AS part SET corpus_id = _take_over.corpus_id WHERE part.corpus_id = stand_in;
     UPDATE vecstore._documents AS document SET corpus_id = _take_over.corpus_id
@@ -52,11 +53,12 @@ END $$;
 -- Makes whichever rollups a corpus lacks.
 CREATE OR REPLACE FUNCTION vecstore._complete_rollups(corpus_name text)
 RETURNS void
-LANGUAGE plpgsql SET search_path FROM CURRENT SET work_mem = '128MB' AS $$
+LANGUAGE plpgsql SET search_path FROM CURRENT SET work_mem FROM CURRENT AS $$
 DECLARE
     corpus vecstore._corpora := vecstore._corpus(corpus_name);
 BEGIN
     PERFORM vecstore._lock_total(corpus);
+    PERFORM vecstore._use_maintenance_memory();
     PERFORM vecstore._make_rollups(corpus, ARRAY(
         SELECT id FROM vecstore._cells WHERE corpus_id = corpus.id AND kind = 'cell'));
 END $$;

@@ -23,6 +23,7 @@ def server_settings(data: Path) -> dict[str, str]:
     memory = _memory_bytes() // 2**20
     buffers = min(memory // 4, 2048)
     wal = max(2 * WAL_SEGMENT_MB, min(shutil.disk_usage(data).free // 10 // 2**20, 8192))
+    work = max(4, min(memory // 64, 128))
     return {
         # Relative to the data folder, so that a long path does not overflow the socket's address.
         "unix_socket_directories": ".",
@@ -40,8 +41,9 @@ def server_settings(data: Path) -> dict[str, str]:
         "wal_buffers": f"{min(buffers // 8, 64)}MB",
         "wal_init_zero": "off",
         "checkpoint_timeout": "15min",
+        "maintenance_work_mem": f"{work}MB",
         # For queries.
-        "work_mem": f"{max(4, min(memory // 64, 128))}MB",
+        "work_mem": f"{work}MB",
         # Parallel queries keep their tables in /dev/shm, of which Docker gives 64 MB.
         "dynamic_shared_memory_type": "sysv" if _is_small(SHARED_MEMORY) else "posix",
         # Queries that run side by side would only pay for starting more.

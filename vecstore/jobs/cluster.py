@@ -44,7 +44,7 @@ class Cluster:
         self.url = cast(OwnDatabase, database).url
         try:
             self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError, RuntimeError) as error:
+        except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise ArgumentError(
                 f"cannot reach a Dask scheduler at {address}: {error}",
                 "Pass the address that `dask scheduler` prints, such as tcp://HOST:8786.",

@@ -11,6 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from tqdm import tqdm
 
+from vecstore import limits
 from vecstore.api.corpus import Corpus
 from vecstore.api.rows import Rows
 from vecstore.db.database import Connection, transaction
@@ -59,8 +60,9 @@ def train(
     workers = min(os.cpu_count() or 1, 8) if workers is None else workers
     positive = {"negative": negative, "min_count": min_count, "passes": passes, "workers": workers}
     for name, value in positive.items():
-        if not isinstance(value, int) or value < 1:
-            raise ArgumentError(f"{name} cannot be {value!r}", "Pass a whole number from 1.")
+        most = 2**31 - 1 if name == "min_count" else limits.TRAINING_EFFORT
+        if not isinstance(value, int) or not 1 <= value <= most:
+            raise ArgumentError(f"{name} cannot be {value!r}", f"Pass a whole number from 1 to {most:,}.")
     model = {"vector_size": dim, "window": window, "sg": int(skip_gram), "negative": negative}
     model |= {"min_count": min_count, "epochs": passes, "workers": workers}
 
