@@ -126,7 +126,8 @@ def test_a_pattern_goes_wherever_a_word_does(corpus):
     for asked in (pattern, "wind rain"):
         near = {row.term for row in corpus.most_similar(asked, topn=5)}
         assert near < set(stories.TOPICS["weather"]) | {"andrew", "katrina", "and"} - set(asked.split("|"))
-        assert [row.term for row in corpus.drift("..1995", "1996..", [asked])] == [asked]
+        for missing in ("error", "keep"):
+            assert [row.term for row in corpus.drift("..1995", "1996..", [asked], missing=missing)] == [asked]
         assert [row.term for row in corpus.change_points([asked])] == [asked]
         assert corpus.trajectory(asked) and corpus.similarities(asked, ["loan"], "decade")[0].similarity < 0.5
     dated = (corpus.change_points([asked])[0].period for asked in ("amazon|comet", "amazon|comet comet"))

@@ -115,11 +115,8 @@ RETURNS text[]
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     terms text[] := vecstore._asked_terms(corpus, words);
-    present text[] := ARRAY(
-        SELECT vecstore._phrases_soon_found(corpus, terms, parts) WHERE vecstore._may_hold_pattern(terms));
-    unsettled text[] := ARRAY(SELECT unnest(terms) EXCEPT SELECT unnest(present));
+    present text[] := ARRAY(SELECT vecstore._used_terms(corpus, parts, terms));
 BEGIN
-    present := present || ARRAY(SELECT term FROM vecstore._term_counts(corpus, parts, unsettled));
     PERFORM vecstore._refuse_word(corpus, asked.word, period, parts)
     FROM unnest(words, terms) AS asked(word, term)
     WHERE missing = 'error' AND NOT EXISTS (SELECT FROM unnest(present) AS found(term) WHERE found.term = asked.term);

@@ -82,12 +82,12 @@ CREATE OR REPLACE FUNCTION vecstore._analogy_source(
     OUT parts bigint[], OUT query vector, OUT rate float8, OUT rivals vector[])
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    terms text[] := ARRAY[vecstore._term(corpus, word)];
+    terms text[] := ARRAY[vecstore._asked_term(corpus, word)];
 BEGIN
     parts := vecstore._period_parts(corpus, period);
     query := vecstore._word_vector(corpus, word, period, parts, missing);
     IF query IS NOT NULL THEN
-        rate := (SELECT count FROM vecstore._term_sums(corpus, parts, terms))::float8
+        rate := (SELECT count FROM vecstore._term_counts(corpus, parts, terms))::float8
             / nullif((vecstore._size(parts)).tokens, 0);
         terms := ARRAY(SELECT term FROM vecstore._closest(corpus, parts, query, 50, min_count, '{}'));
         rivals := ARRAY(SELECT vector FROM vecstore._term_sums(corpus, parts, terms));

@@ -17,7 +17,7 @@ LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN CASE WHEN words IS NULL THEN NULL
         WHEN missing = 'keep' THEN ARRAY(
-            SELECT DISTINCT term FROM unnest(vecstore._terms(corpus, words)) AS term WHERE term IS NOT NULL)
+            SELECT DISTINCT term FROM unnest(vecstore._asked_terms(corpus, words)) AS term WHERE term IS NOT NULL)
         ELSE vecstore._present_terms(corpus, words, 'all', vecstore._vocabulary_parts(corpus), missing) END;
 END $$;
 

@@ -148,13 +148,13 @@ BEGIN
 END $$;
 
 -- The bounds of the stretches between a term's breaks: 1, the place of each break, and the end.
--- The best cut is a break. While that was clear, so is the clearest cut of the stretches that are left.
+-- After the `best` cut, the clearest cut of the stretches that are left is a break, while it is clear.
 CREATE OR REPLACE FUNCTION vecstore._stretches_between_breaks(
-    corpus vecstore._corpora, series vecstore._series, term text, min_count integer, breaks integer)
+    corpus vecstore._corpora, series vecstore._series, term text, min_count integer, breaks integer, best integer)
 RETURNS integer[]
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    bounds integer[] := ARRAY[1, cardinality(series.tokens)];
+    bounds integer[] := ARRAY[1, best, cardinality(series.tokens)];
     found_place integer;
 BEGIN
     WHILE cardinality(bounds) - 2 < breaks LOOP
@@ -181,7 +181,7 @@ BEGIN
     SELECT * INTO place, earliest, latest, drift, low, p_value, formula, typical_drift
     FROM vecstore._best_cut(corpus, series, term, 1, bounds[2], min_count);
     IF breaks > 1 AND p_value < 0.001 THEN
-        bounds := vecstore._stretches_between_breaks(corpus, series, term, min_count, breaks);
+        bounds := vecstore._stretches_between_breaks(corpus, series, term, min_count, breaks, place);
     END IF;
     IF cardinality(bounds) <= 3 AND place IS NOT NULL THEN
         RETURN NEXT;

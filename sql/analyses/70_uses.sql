@@ -28,13 +28,18 @@ RETURNS TABLE (
 LANGUAGE plpgsql STABLE ROWS 5000 SET search_path FROM CURRENT AS $$
 DECLARE
     chosen vecstore._corpora := vecstore._corpus(corpus);
+    matches vecstore._document_match[];
 BEGIN
     IF sample < 0 THEN
         RAISE 'sample cannot be %', sample USING ERRCODE = 'VS005', HINT = 'Pass a number of uses, or NULL for all.';
     END IF;
+    matches := vecstore._word_documents(chosen, word, period, missing, 'uses');
     RETURN QUERY
     SELECT use.document, use."position", use.epoch, use.facet, use.fields, use.vector, use.weight
-    FROM vecstore._drawn_vectors(chosen, vecstore._word_documents(chosen, word, period, missing, 'uses'), sample) AS use;
+    FROM (
+        SELECT * FROM vecstore._all_vectors(chosen, matches) WHERE sample IS NULL
+        UNION ALL SELECT * FROM vecstore._drawn_vectors(chosen, matches, sample) WHERE sample IS NOT NULL
+    ) AS use;
 END $$;
 COMMENT ON FUNCTION vecstore.uses IS
 'One row for each use of a word, in no order, with the vector of that use alone. `position` counts the document''s tokens from 1. `sample` draws that many uses, always the same ones and spread over documents; `weight` is then the number of uses that a row stands for. Needs the right to read text.';

@@ -53,16 +53,21 @@ LANGUAGE sql STABLE AS $$
     WHERE part.id = ANY (parts) AND part.kind NOT IN ('cell', 'delta') AND part.documents > 0
 $$;
 
--- One of some `shares` of a search. The stored sums say which cells have the terms, and only those are searched.
--- The stated cost makes the planner give each call to a process of its own.
-CREATE OR REPLACE FUNCTION vecstore._search_share(
+-- The runs of a term or a pattern, for a role that may search for them.
+CREATE OR REPLACE FUNCTION vecstore._runs_to_find(corpus vecstore._corpora, pattern text)
+RETURNS text[]
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    PERFORM vecstore._require_uses(corpus, format('finding "%s"', left(pattern, 200)));
+    RETURN vecstore._matching_runs(corpus, pattern);
+END $$;
+
+-- One of some `shares` of a search, which a LIMIT can cut short. The stored sums say which cells have the
+-- terms, and only those are searched.
+CREATE OR REPLACE FUNCTION vecstore._search(
     corpus vecstore._corpora, runs text[], parts bigint[], share integer, shares integer)
 RETURNS SETOF vecstore._document_match
-LANGUAGE plpgsql STABLE PARALLEL SAFE COST 10000000 ROWS 5000 AS $$
-DECLARE
-    terms text[] := string_to_array(array_to_string(runs, ' '), ' ');
-BEGIN
-    RETURN QUERY
+LANGUAGE sql STABLE AS $$
     WITH run AS MATERIALIZED (
         SELECT run, string_to_array(run, ' ') AS tokens, vecstore._needle(corpus, run, NULL) AS needle, (
             SELECT max(token) FROM string_to_table(run, ' ') AS token WHERE vecstore._needle(corpus, token, NULL) IS NULL
@@ -71,7 +76,10 @@ BEGIN
     ), cell AS (
         SELECT epoch, facet, array_agg(stored.term COLLATE "default") AS held
         FROM vecstore._cells_in(corpus, parts) AS part,
-            LATERAL (SELECT term FROM vecstore._vectors WHERE part_id = part.id AND term = ANY (terms) OFFSET 0) AS stored
+            LATERAL (
+                SELECT term FROM vecstore._vectors
+                WHERE part_id = part.id AND term = ANY (ARRAY(SELECT unnest(tokens) FROM run)) OFFSET 0
+            ) AS stored
         WHERE abs(hashtext(epoch || facet) % shares) = share
         GROUP BY epoch, facet
     ), search AS MATERIALIZED (
@@ -91,7 +99,7 @@ BEGIN
             FROM unnest(search.own_runs, search.own_terms) AS own(run, term)
             WHERE strpos(stored.own_terms, own.term) > 0) END AS needles
         FROM vecstore._documents AS stored
-        WHERE corpus_id = corpus.id AND stored.epoch = search.epoch AND stored.facet = search.facet
+        WHERE corpus_id = (corpus).id AND stored.epoch = search.epoch AND stored.facet = search.facet
           -- A quick look rules out most short documents. For a long one it would cost as much as counting.
           AND (octet_length(codes) > 2000 OR codes LIKE ANY (in_codes)
               OR string_to_array(stored.own_terms, ' ') && search.own_terms)
@@ -100,7 +108,16 @@ BEGIN
         SELECT sum((octet_length(codes) - octet_length(replace(codes, needle, ''))) / octet_length(needle)) AS uses
         FROM unnest(found.needles) AS needle
     ) AS counted
-    WHERE counted.uses > 0;
+    WHERE counted.uses > 0
+$$;
+
+-- The stated cost makes the planner give each call to a process of its own.
+CREATE OR REPLACE FUNCTION vecstore._search_share(
+    corpus vecstore._corpora, runs text[], parts bigint[], share integer, shares integer)
+RETURNS SETOF vecstore._document_match
+LANGUAGE plpgsql STABLE PARALLEL SAFE COST 10000000 ROWS 5000 AS $$
+BEGIN
+    RETURN QUERY SELECT * FROM vecstore._search(corpus, runs, parts, share, shares);
 END $$;
 
 -- The documents of some parts that use a term or a pattern, with their number of uses, in no order.
@@ -108,9 +125,8 @@ CREATE OR REPLACE FUNCTION vecstore._matching_documents(corpus vecstore._corpora
 RETURNS SETOF vecstore._document_match
 LANGUAGE plpgsql STABLE ROWS 5000 AS $$
 DECLARE
-    runs text[] := vecstore._matching_runs(corpus, pattern);
+    runs text[] := vecstore._runs_to_find(corpus, pattern);
 BEGIN
-    PERFORM vecstore._require_uses(corpus, format('finding "%s"', left(pattern, 200)));
     IF (vecstore._size(parts)).tokens < 8000000 THEN
         RETURN QUERY SELECT * FROM vecstore._search_share(corpus, runs, parts, 0, 1);
     ELSE
@@ -119,19 +135,6 @@ BEGIN
         UNION ALL SELECT * FROM vecstore._search_share(corpus, runs, parts, 1, 3)
         UNION ALL SELECT * FROM vecstore._search_share(corpus, runs, parts, 2, 3);
     END IF;
-END $$;
-
--- The phrases among some terms that a small share of a search finds, which spares most of them a whole one.
-CREATE OR REPLACE FUNCTION vecstore._phrases_soon_found(corpus vecstore._corpora, terms text[], parts bigint[])
-RETURNS SETOF text
-LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    asked record;
-BEGIN
-    FOR asked IN SELECT * FROM vecstore._patterns(corpus, terms) WHERE has_phrase LOOP
-        PERFORM vecstore._require_uses(corpus, format('finding "%s"', left(asked.pattern, 200)));
-        RETURN QUERY SELECT asked.pattern FROM vecstore._search_share(corpus, asked.runs, parts, 0, 16) LIMIT 1;
-    END LOOP;
 END $$;
 
 CREATE OR REPLACE FUNCTION vecstore._byte_range(low integer, high integer)

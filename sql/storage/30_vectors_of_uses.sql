@@ -48,18 +48,44 @@ BEGIN
     ORDER BY use.ordinality;
 END $$;
 
--- `sample` uses of some documents, or all, with their vectors. They are made some at a time, to bound memory.
+-- `sample` uses of some documents, with their vectors.
 CREATE OR REPLACE FUNCTION vecstore._drawn_vectors(
     corpus vecstore._corpora, matches vecstore._document_match[], sample integer)
 RETURNS SETOF vecstore._use
 LANGUAGE sql STABLE AS $$
     SELECT made.* FROM (
+        -- They are made some at a time, to bound memory.
         SELECT array_agg(use) AS uses
         FROM (SELECT use, (row_number() OVER () - 1) / 20000 AS chunk
             FROM vecstore._draw(corpus, matches, sample) AS use) AS drawn
         GROUP BY chunk ORDER BY chunk
     ) AS chunks, vecstore._with_vectors(corpus, uses) AS made
 $$;
+
+-- The stated cost makes the planner give each call to a process of its own.
+CREATE OR REPLACE FUNCTION vecstore._share_of_vectors(
+    corpus vecstore._corpora, matches vecstore._document_match[], share integer, shares integer)
+RETURNS SETOF vecstore._use
+LANGUAGE plpgsql STABLE PARALLEL SAFE COST 10000000 ROWS 5000 AS $$
+BEGIN
+    matches := ARRAY(SELECT match FROM unnest(matches) AS match WHERE abs(uuid_hash(match.digest) % shares) = share);
+    RETURN QUERY SELECT * FROM vecstore._drawn_vectors(corpus, matches, NULL);
+END $$;
+
+-- All the uses of some documents, with their vectors, in no order.
+CREATE OR REPLACE FUNCTION vecstore._all_vectors(corpus vecstore._corpora, matches vecstore._document_match[])
+RETURNS SETOF vecstore._use
+LANGUAGE plpgsql STABLE ROWS 5000 AS $$
+BEGIN
+    IF (SELECT sum(uses) >= 2000 FROM unnest(matches)) THEN
+        RETURN QUERY
+        SELECT * FROM vecstore._share_of_vectors(corpus, matches, 0, 3)
+        UNION ALL SELECT * FROM vecstore._share_of_vectors(corpus, matches, 1, 3)
+        UNION ALL SELECT * FROM vecstore._share_of_vectors(corpus, matches, 2, 3);
+    ELSE
+        RETURN QUERY SELECT * FROM vecstore._drawn_vectors(corpus, matches, NULL);
+    END IF;
+END $$;
 
 -- What the stored sums would be if the uses of a phrase were those of one term. Uses with the very same
 -- context share one use's weight in the topic section, as repeated text does at ingest.
@@ -76,11 +102,12 @@ BEGIN
     WITH use AS (
         SELECT document, ("position" - 1) / corpus.split AS passage, vector, CASE WHEN corpus.topic_dim > 0
             THEN 1::float8 / count(*) OVER (PARTITION BY before COLLATE "C", after COLLATE "C") ELSE 1 END AS share
-        FROM vecstore._drawn_vectors(corpus, ARRAY(SELECT vecstore._matching_documents(corpus, pattern, parts)), NULL)
+        FROM vecstore._all_vectors(corpus, ARRAY(SELECT vecstore._matching_documents(corpus, pattern, parts)))
     ), by_document AS (
         SELECT count(*) AS uses, sum(share) AS shares, sum(subvector(vector, 1, role_dim)) AS role,
             sum(vecstore._scale(vecstore._topic(corpus, vector), share)) AS measured
-        FROM use GROUP BY document, passage
+        -- The order makes the rounding repeatable.
+        FROM use GROUP BY document, passage ORDER BY document COLLATE "C", passage
     ), damping AS (
         SELECT uses, shares * factor AS weight, vecstore._scale(measured, factor) AS measured,
             CASE WHEN corpus.topic_dim > 0 THEN vecstore._scale(role, 1 / sqrt(uses)) END AS role

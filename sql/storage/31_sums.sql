@@ -65,6 +65,22 @@ LANGUAGE sql STABLE AS $$
     SELECT term COLLATE "C", count FROM vecstore._pattern_counts(corpus, parts, terms) WHERE vecstore._may_hold_pattern(terms)
 $$;
 
+-- Those of some terms or patterns that some parts have. A phrase is sought only as far as its first use.
+CREATE OR REPLACE FUNCTION vecstore._used_terms(corpus vecstore._corpora, parts bigint[], terms text[])
+RETURNS SETOF text
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    phrase text;
+    runs text[];
+BEGIN
+    FOR phrase IN SELECT pattern FROM vecstore._patterns(corpus, terms) WHERE has_phrase AND vecstore._may_hold_pattern(terms) LOOP
+        terms := array_remove(terms, phrase);
+        runs := vecstore._runs_to_find(corpus, phrase);
+        RETURN QUERY SELECT phrase FROM vecstore._search(corpus, runs, parts, 0, 1) LIMIT 1;
+    END LOOP;
+    RETURN QUERY SELECT term COLLATE "default" FROM vecstore._term_counts(corpus, parts, terms);
+END $$;
+
 -- One term's sums in each step that uses it, from `first` up to, and not including, `last`.
 CREATE OR REPLACE FUNCTION vecstore._term_series(
     corpus vecstore._corpora, series vecstore._series, term text, first integer, last integer)
