@@ -218,3 +218,10 @@ def test_names_and_formulae_are_marked_and_can_be_left_out(store):
     assert words == {term for term in kinds if not term.startswith("t2w")} - {"t3w9"}
     assert {row.term for row in corpus.drift(*HALVES, ordinary=True)} == words
     assert [row.term for row in corpus.change_points(["t2w0", "c0"], ordinary=True)] == ["c0"]
+
+
+def test_citations_and_initials_are_no_ordinary_words(store):
+    cited = [(year, [*words[:9], "[ibid.,", *words[9:]]) for year, words in dated(number=600)]
+    signed = [(year, [*words, *["q"] * (number % 100 == 0)]) for number, (year, words) in enumerate(cited)]
+    rows = ingest(store.corpus("cited"), signed).drift(*HALVES, ["ibid", "q", "c0"])
+    assert {row.term: row.kind for row in rows} == {"ibid": "name", "q": "name", "c0": "word"}

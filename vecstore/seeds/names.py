@@ -1,4 +1,4 @@
-"""Which terms are mostly proper names: those that have a capital letter in the middle of a sentence."""
+"""Which terms are mostly proper names, with a capital in the middle of a sentence, or abbreviations."""
 
 from functools import cache
 
@@ -15,12 +15,17 @@ from vecstore.text.tokenizer import tokenize
 from vecstore.text.tokens import Tokens
 
 _OTHER, _SPACE, _STOP, _SMALL, _CAPITAL = range(5)
+_INNER, _OPENING, _DOTTED = range(3)
 # The scripts that have capitals lie below this code point.
 _CASED_POINTS = 0x2000
 # A name has a capital in this share of its uses, leaving aside those that start a sentence.
 _CAPITALISED_SHARE, _FEWEST_USES = 0.6, 2
 # Where more than this share of the frequent terms have capitals, all nouns do, as in German.
 _MOST_NAMES, _FREQUENT_TERMS = 1 / 3, 2_000
+# An abbreviation, as in a citation, is short and has a full stop in this share of its uses.
+_DOTTED_SHARE, _FEWEST_DOTTED, _ABBREVIATION_BYTES = 0.7, 8, 5
+# A single letter is an initial or a scrap of a scan, unless it is among this many commonest terms.
+_FUNCTION_WORDS = 200
 _FEWEST_EXAMPLES, _LIKELY_NAME = 200, 0.45
 
 
@@ -31,16 +36,20 @@ def find_names(
     texts, order = sample.texts()
     data = np.frombuffer(texts.buffers()[2] or b"", np.uint8)
     data.flags.writeable = False
-    *found, telling = _capitalised_words(data, arrays.offsets(texts), _classes())
-    inner, opening = (_uses(_tokenized(words, settings), vocabulary) for words in found)
+    *found, telling = _marked_words(data, arrays.offsets(texts), _classes())
+    inner, opening, dotted = (_uses(_tokenized(words, settings), vocabulary) for words in found)
     told = tokens if telling.all() else tokens.kept(np.repeat(telling[order], tokens.lengths))
     inside = _uses(told, vocabulary) - opening
     known = inside >= np.maximum(_FEWEST_USES, opening / 2)
     names = known & (inner >= _CAPITALISED_SHARE * inside)
     if names[:_FREQUENT_TERMS].sum() > _MOST_NAMES * _FREQUENT_TERMS:
-        return []
-    if len(told.ids) < len(tokens.ids) / 2 and names.sum() >= _FEWEST_EXAMPLES:
+        names[:] = False
+    elif len(told.ids) < len(tokens.ids) / 2 and names.sum() >= _FEWEST_EXAMPLES:
         names |= (inside == inner) & ~known & _like_names(seeds, known, names)
+    names |= dotted >= np.maximum(_FEWEST_DOTTED, _DOTTED_SHARE * _uses(tokens, vocabulary))
+    names[_FUNCTION_WORDS:] |= np.array(
+        [len(term) == 1 and term.islower() for term in vocabulary[_FUNCTION_WORDS:]], bool
+    )
     return [term for term, is_name in zip(vocabulary, names.tolist(), strict=True) if is_name]
 
 
@@ -80,15 +89,17 @@ def _classes() -> NDArray[np.uint8]:
 
 
 @compiled
-def _capitalised_words(
+def _marked_words(
     data: NDArray[np.uint8], bounds: NDArray[np.int64], classes: NDArray[np.uint8]
-) -> tuple[NDArray[np.uint8], NDArray[np.uint8], NDArray[np.bool_]]:
-    """Those inside sentences, those that open one, and which texts tell: not those in Title Case."""
-    words, sizes = np.empty((2, len(data) + len(bounds)), np.uint8), np.zeros(2, np.int64)
+) -> tuple[NDArray[np.uint8], NDArray[np.uint8], NDArray[np.uint8], NDArray[np.bool_]]:
+    """The capitalised words inside sentences, those that open one, the short words before a full stop,
+    and which texts tell: not those in Title Case.
+    """
+    words, sizes = np.empty((3, len(data) + len(bounds)), np.uint8), np.zeros(3, np.int64)
     telling = np.empty(len(bounds) - 1, np.bool_)
     for text in range(len(telling)):
         at, end, opens, small, capitals = bounds[text], bounds[text + 1], 1, 0, 0
-        inner_size, opening_size = sizes
+        inner_size, opening_size = sizes[_INNER], sizes[_OPENING]
         while at < end:
             start, point = at, int(np.int64(data[at]))
             if 0xC0 <= point < 0xE0:
@@ -101,18 +112,27 @@ def _capitalised_words(
             if kind < _SMALL:
                 opens |= kind == _STOP
                 continue
+            while at < end and data[np.uint64(at)] > 0x2E:
+                at += 1
+            if at < end and data[np.uint64(at)] == 0x2E and at - start <= _ABBREVIATION_BYTES:
+                _note(data[start:at], words, sizes, _DOTTED)
             while at < end and data[np.uint64(at)] > 0x20:
                 at += 1
             if kind == _CAPITAL:
-                for place in range(start, at):
-                    words[opens, sizes[opens] + place - start] = data[place]
-                words[opens, sizes[opens] + at - start] = 0x20
-                sizes[opens] += at - start + 1
+                _note(data[start:at], words, sizes, _OPENING if opens else _INNER)
                 capitals += 1 - opens
             # A title leaves its short words small.
             small += kind == _SMALL and at - start > 4
             opens = int(data[at - 1] < 0x80 and classes[data[at - 1]] == _STOP)
         telling[text] = 2 * small > capitals
         if not telling[text]:
-            sizes[0], sizes[1] = inner_size, opening_size
-    return words[0, : sizes[0]], words[1, : sizes[1]], telling
+            sizes[_INNER], sizes[_OPENING] = inner_size, opening_size
+    return words[0, : sizes[0]], words[1, : sizes[1]], words[2, : sizes[2]], telling
+
+
+@compiled
+def _note(word: NDArray[np.uint8], words: NDArray[np.uint8], sizes: NDArray[np.int64], kind: int) -> None:
+    for place in range(len(word)):
+        words[kind, sizes[kind] + place] = word[place]
+    words[kind, sizes[kind] + len(word)] = 0x20
+    sizes[kind] += len(word) + 1
