@@ -4,14 +4,15 @@ from pathlib import Path
 
 import click
 
+from docs.entities import current_entities
 from docs.forms import current_forms
 
 
 @click.command()
 @click.option("--examples", is_flag=True, help="Also run the examples, and rewrite their output blocks.")
 def generate(examples: bool) -> None:
-    """Bring the async and ORM forms of the API, docs/sql.md and docs/cli.md up to date."""
-    _write(current_forms())
+    """Bring the async and ORM forms of the API, SQL's entities, docs/sql.md and docs/cli.md up to date."""
+    _write(current_forms() | current_entities())
     _write(_current_pages(examples))
 
 

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from html.entities import html5
 
 import pytest
 from command_line import CommandLine
@@ -10,6 +11,7 @@ from test_text_rules import CASES, DRAWS, terms
 from test_tokenizer import spelled
 
 import vecstore
+from docs.entities import current_entities
 from vecstore.read import arrays
 from vecstore.text.tokenizer import tokenize
 
@@ -53,12 +55,18 @@ def test_every_term_can_be_asked_for(store):
 
 
 def test_sql_and_python_agree(store):
-    # SQL finds words before it unfolds a ligature or joins across markup, which shows only in nonsense.
-    parts = [part for part in WORDS + SIGNS + MARKUP if part not in ("ﬁ", "Σ", "\u0301")]
-    documents = texts(2_000, 7, parts)
+    documents = texts(DRAWS, 7, WORDS + SIGNS + MARKUP)
     expected = [" ".join(filter(None, found)) or None for found in terms(*documents)]
     found = read(store, documents)
     assert [each for each in zip(documents, found, expected, strict=True) if each[1] != each[2]] == []
+
+
+def test_every_entity_is_read_alike(store):
+    [(path, generated)] = current_entities().items()
+    assert path.read_text(encoding="utf-8") == generated, "Run `python -m docs.generate`."
+    names = [*html5, *(f"#{number};" for number in range(200))]
+    documents = [f"ab&{name}cd" for name in names]
+    assert read(store, documents) == [" ".join(found) for found in terms(*documents)]
 
 
 def test_phrases_are_asked_for_either_way(store):

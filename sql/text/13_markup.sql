@@ -23,37 +23,24 @@ BEGIN
         FROM vecstore._cut(body, pattern));
 END $$;
 
--- What an entity stands for, as far as words go. One of the many others is taken for a symbol.
+-- What an entity stands for, as far as words go. An unknown name stays as it is.
 CREATE OR REPLACE FUNCTION vecstore._entity(name text)
 RETURNS text
 LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
-    named constant jsonb := '{
-        "amp": "&", "lt": "<", "gt": ">", "quot": "\"", "apos": "''", "lsquo": "‘", "rsquo": "’",
-        "rdquo": "”", "shy": "\u00ad", "zwnj": "\u200c", "zwj": "\u200d", "hyphen": "-", "middot": "·", "not": "¬",
-        "period": ".", "sol": "/", "commat": "@", "szlig": "ß", "aelig": "æ", "oelig": "œ", "oslash": "ø", "eth": "ð",
-        "thorn": "þ", "imath": "ı", "inodot": "ı", "lstrok": "ł", "dstrok": "đ", "filig": "ﬁ", "fllig": "ﬂ",
-        "micro": "µ", "ordf": "ª", "ordm": "º", "sup1": "¹", "sup2": "²", "sup3": "³", "nbsp": "\u00a0"}';
-    accents constant jsonb := '{"grave": "\u0300", "acute": "\u0301", "circ": "\u0302", "tilde": "\u0303",
-        "macr": "\u0304", "breve": "\u0306", "dot": "\u0307", "uml": "\u0308", "ring": "\u030a", "dblac": "\u030b",
-        "caron": "\u030c", "cedil": "\u0327", "ogon": "\u0328"}';
-    greek constant text[] := '{alpha,beta,gamma,delta,epsilon,zeta,eta,theta,iota,kappa,lambda,mu,nu,xi,omicron,pi,'
-        'rho,sigmaf,sigma,tau,upsilon,phi,chi,psi,omega}';
     small constant text := lower(name COLLATE "C");
-    accented constant text := normalize(left(name, 1) || (accents ->> substr(name, 2)), NFC);
     code constant integer := CASE
         WHEN small ~ '^#0*[0-9]{1,7}$' THEN substr(name, 2)::integer
         WHEN small ~ '^#x0*[0-9a-f]{1,6}$' THEN ('x' || lpad(ltrim(substr(small, 3), '0'), 8, '0'))::bit(32)::integer
     END;
 BEGIN
     RETURN coalesce(
-        named ->> small,
-        CASE WHEN length(accented) = 1 THEN accented END,
-        chr(ascii('α') - 1 + array_position(greek, small)),
+        vecstore._named_entity(name),
+        CASE WHEN code BETWEEN 1 AND 31 AND code NOT IN (9, 10, 12, 13) OR code = 127 THEN '' END,
         -- Web pages mean Windows-1252 by the numbers 128 to 159.
         CASE WHEN code BETWEEN 1 AND 55295 OR code BETWEEN 57344 AND 1114111
-            THEN translate(chr(code), U&'\008A\008C\008E\0091\009A\009C\009E\009F', 'ŠŒŽ‘šœžŸ') END,
-        CASE WHEN small ~ '^(#|[a-z]{3})' THEN ' ' ELSE '&' || name || ';' END);
+            THEN translate(chr(code), U&'\0083\0088\008A\008C\008E\0091\009A\009C\009E\009F', 'ƒˆŠŒŽ‘šœžŸ') END,
+        CASE WHEN small ~ '^#([0-9]+|x[0-9a-f]+)$' THEN ' ' ELSE '&' || name || ';' END);
 END $$;
 
 CREATE OR REPLACE FUNCTION vecstore._without_markup(body text)

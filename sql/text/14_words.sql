@@ -2,41 +2,69 @@
 -- unspaced script, and gives the run whole.
 -- No pattern here looks back further than one character, which would cost Postgres the square of a text's length.
 
--- Version 2's steps, on NFC text without markup. The text keeps its length: U+FFFF pads what was taken out.
-CREATE OR REPLACE FUNCTION vecstore._folded(body text)
-RETURNS text
+-- In the next three, `places` says where each character was written. It is NULL while none has moved.
+
+-- A text less its padding, U+FFFF.
+CREATE OR REPLACE FUNCTION vecstore._unpadded(INOUT body text, INOUT places integer[])
+LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    IF strpos(body, U&'\FFFF') > 0 THEN
+        places := ARRAY(
+            SELECT coalesce(places[place], place)
+            FROM string_to_table(body, NULL) WITH ORDINALITY AS symbols(symbol, place) WHERE symbol <> U&'\FFFF');
+        body := replace(body, U&'\FFFF', '');
+    END IF;
+END $$;
+
+-- NFKC, for each character with its accents. A ligature's letters all have its place.
+CREATE OR REPLACE FUNCTION vecstore._normalised(INOUT body text, INOUT places integer[])
+LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    IF octet_length(body) > length(body) AND body IS NOT NFKC NORMALIZED THEN
+        SELECT string_agg(letter, '' ORDER BY ends, number), array_agg(coalesce(places[place], place) ORDER BY ends, number)
+        INTO body, places
+        FROM (
+            -- NFKC would take the vowel "am" of Thai and Lao apart.
+            SELECT CASE WHEN hit[1] ~ '^[\u0e33\u0eb3]' THEN hit[1] ELSE normalize(hit[1], NFKC) END AS normal,
+                length(hit[1]) AS size, sum(length(hit[1])) OVER (ORDER BY ordinality) AS ends
+            FROM regexp_matches(body, '.[\u0300-\u036f\u3099\u309a\uff9e\uff9f]*', 'g') WITH ORDINALITY AS matched(hit)
+        ) AS clusters, string_to_table(normal, NULL) WITH ORDINALITY AS letters(letter, number),
+        LATERAL (SELECT ends - greatest(size - number, 0) AS place) AS written;
+    END IF;
+END $$;
+
+-- Version 2's steps, on NFC text whose markup is padded.
+CREATE OR REPLACE FUNCTION vecstore._folded(body text, OUT folded text, OUT places integer[])
 LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
     padding constant text := U&'\FFFF';
-    after_letter constant text := '(?<=[[:alpha:]\uffff' || vecstore._marks() || '])';
-    line_end constant text := '[ \t\uffff]*[\n\f\r][ \t\n\v\f\r\uffff]*';
-    folded text COLLATE "und-x-icu" := body;
+    after_letter constant text := '(?<=[[:alpha:]' || vecstore._marks() || '])';
+    line_end constant text := '[ \t]*[\n\f\r][ \t\n\v\f\r]*';
 BEGIN
-    IF folded ~ '[-=\u2010\u2011⸗][ \t\uffff]*[\n\f\r]|[\u00ad¬]' THEN
+    SELECT * INTO folded, places FROM vecstore._unpadded(body, NULL);
+    IF folded ~ '[-=\u2010\u2011⸗][ \t]*[\n\f\r]|[\u00ad¬]' THEN
         folded := vecstore._overwritten(folded,
             after_letter || '[-=\u2010\u2011⸗]' || line_end
-            || '(?=[[:alpha:]])(?![[:upper:]])(?!(?:and|und|oder|och)\M)'
+            || '(?=[[:alpha:]])(?![[:upper:]ʼ])(?!(?:and|und|oder|och)(?![[:alpha:]]))'
             || '|(?<=[[:upper:]])[-\u2010\u2011⸗]' || line_end || '(?=[[:upper:]]{2})'
-            || '|' || after_letter || '[\u00ad¬][ \t\n\v\f\r\uffff]*(?=[[:alpha:]])', padding);
+            || '|' || after_letter || '[\u00ad¬][ \t\n\v\f\r]*(?=[[:alpha:]])', padding);
         folded := vecstore._overwritten(folded, '(?<=[-\u2010\u2011⸗])' || line_end || '(?=[[:upper:]0-9])', padding);
     END IF;
     folded := replace(folded, '`', '''');
     IF octet_length(folded) > length(folded) THEN
         folded := translate(folded, U&'’‘ʼ´\0092׳”״\2010\2011⸗™℠№℃℉¼½¾ꝛ\0364\0640\00AD\2060\FE0E\FE0F\FEFF',
             U&'''''''''''''""---        r\0308' || repeat(padding, 6));
-        IF folded IS NOT NFKC NORMALIZED THEN
-            -- A letter that becomes several, such as a ligature, waits until the words are found.
-            SELECT string_agg(CASE WHEN length(normal) = 1 THEN normal ELSE symbol END, '' ORDER BY place) INTO folded
-            FROM string_to_table(folded, NULL) WITH ORDINALITY AS symbols(symbol, place),
-                normalize(symbol, NFKC) AS normal;
-        END IF;
+        SELECT * INTO folded, places FROM vecstore._unpadded(folded, places);
+        SELECT * INTO folded, places FROM vecstore._normalised(folded, places);
         IF folded ~ '[İıĞğŞş]' THEN
             SELECT string_agg(CASE WHEN matched THEN replace(part, 'I', 'ı') ELSE part END, '' ORDER BY place)
             INTO folded
-            FROM vecstore._cut(folded, '[[:alpha:]\uffff]*(?:[İıĞğ]|I[Şş])[[:alpha:]\uffff]*');
+            FROM vecstore._cut(folded, '[[:alpha:]]*(?:[İıĞğ]|I[Şş])[[:alpha:]]*');
         END IF;
     END IF;
-    RETURN lower(replace(folded, 'İ', 'i'));
+    folded := lower(replace(folded, 'İ', 'i') COLLATE "und-x-icu");
+    -- A small letter may take an accent that its capital could not.
+    SELECT * INTO folded, places FROM vecstore._normalised(folded, places);
 END $$;
 
 -- Matches a word of folded text, with its clitics. Postgres takes the longest alternative.
@@ -93,9 +121,9 @@ BEGIN
             first := last + 1 - length(word);
             word := regexp_replace(word, '(?:''s)+$', '');
             last := first - 1 + length(word);
-            word := replace(lower(normalize(word, NFKC) COLLATE "und-x-icu"), U&'i\0307', 'i');
-            word := replace(replace(normalize(word, NFC), U&'\0E4D\0E32', U&'\0E33'), U&'\0ECD\0EB2', U&'\0EB3');
-            word := regexp_replace(word COLLATE "und-x-icu", '\.[[:lower:]](?=$|[-''])', '\&.', 'g');
+            word := normalize(replace(word, U&'i\0307', 'i'), NFC);
+            word := replace(replace(word, U&'\0E4D\0E32', U&'\0E33'), U&'\0ECD\0EB2', U&'\0EB3');
+            word := regexp_replace(word COLLATE "und-x-icu", '\.[[:lower:]](?=$|[-''\u200c\u200d])', '\&.', 'g');
             CONTINUE WHEN word COLLATE "und-x-icu" !~ '[[:alpha:]/]';
         END IF;
         RETURN NEXT;
@@ -114,15 +142,10 @@ DECLARE
     places integer[];
 BEGIN
     IF vecstore._reads_by_rules(corpus) THEN
-        folded := vecstore._folded(body);
-        IF strpos(folded, U&'\FFFF') > 0 THEN
-            places := ARRAY(
-                SELECT place FROM string_to_table(folded, NULL) WITH ORDINALITY AS symbols(symbol, place)
-                WHERE symbol <> U&'\FFFF');
-        END IF;
+        SELECT * INTO folded, places FROM vecstore._folded(body);
         RETURN QUERY
         SELECT coalesce(places[found.first], found.first), coalesce(places[found.last], found.last), found.word
-        FROM vecstore._folded_words(replace(folded, U&'\FFFF', '')) AS found;
+        FROM vecstore._folded_words(folded) AS found;
         RETURN;
     END IF;
     RETURN QUERY

@@ -1,6 +1,7 @@
 """Decodes HTML's entities and drops its tags."""
 
 import html
+from html.entities import html5
 
 import numpy as np
 import pyarrow as pa
@@ -15,17 +16,22 @@ _ENTITY = regex.compile(r"&(?:amp;)*(#?[0-9A-Za-z]{1,32};)")
 # None runs past the start of another, so that many unclosed ones cost no more than one.
 _HIDDEN = regex.compile(r"(?is)<!--(?:(?!<!--).)*?-->|<(script|style)\b(?:(?!<\1).)*?</\1>")
 # These may stand inside a word.
-_INLINE_TAG = regex.compile(r"(?i)</?(?:b|i|u|em|strong|sub|wbr)/?>")
+_INLINE_TAG = regex.compile(r"(?ai)</?(?:b|i|u|em|strong|sub|wbr)/?>")
 # Words after the name must look like attributes, so that "a<b and c>d" stays.
 _TAG = regex.compile(
-    r"""(?i)<(?:!doctype[^<>]*+|!\[cdata\[|[/?]?[a-z][a-z0-9:_-]*+"""
-    r"""(?:\s++(?:[a-z:-]++=|[^<>=]*+=\s*+["'])[^<>]*+|\s*+/?))(?:>|(?<=\[))"""
+    r"""<(?:(?i:!doctype[^<>]*+|!\[cdata\[)|[/?]?[A-Za-z][A-Za-z0-9:_-]*+"""
+    r"""(?:\s++(?:[A-Za-z:-]++=|[^<>=]*+=\s*+["'])[^<>]*+|\s*+/?))(?:>|(?<=\[))"""
 )
 
 
 def without_markup(text: str) -> str:
-    text = _ENTITY.sub(lambda entity: html.unescape("&" + entity[1]), text)
+    text = _ENTITY.sub(_decoded, text)
     return _TAG.sub(" ", _INLINE_TAG.sub("", _HIDDEN.sub(" ", text)))
+
+
+def _decoded(entity: regex.Match[str]) -> str:
+    written = "&" + entity[1]
+    return html.unescape(written) if written[1] == "#" else html5.get(entity[1], written)
 
 
 def plain_texts(texts: pa.Array, rows: NDArray[np.int64]) -> tuple[pa.Array, NDArray[np.int64]]:

@@ -61,7 +61,7 @@ _STEPS: list[Callable[[str], str]] = [
     # A word broken at a line's end. Scans also write "=" or "¬". "Pre- and post-war" is no break.
     _replacing(
         rf"[-=\u2010\u2011⸗](?<=[\p{{L}}\p{{M}}].){_LINE_END}"
-        rf"(?=[\p{{Ll}}\p{{Lo}}])(?!(?:and|und|oder|och)(?!{_INNER}))",
+        rf"(?=[\p{{Ll}}\p{{Lo}}])(?!(?:and|und|oder|och)(?!\p{{L}}))",
         "",
     ),
     _replacing(rf"{_HYPHEN}(?<=\p{{Lu}}.){_LINE_END}(?=\p{{Lu}}{{2}})", ""),
@@ -73,7 +73,7 @@ _STEPS: list[Callable[[str], str]] = [
     # NFKC takes the vowel "am" of Thai and Lao apart.
     lambda text: text.replace("\u0e4d\u0e32", "\u0e33").replace("\u0ecd\u0eb2", "\u0eb3"),
     # The small letter of I has no dot in a word that is evidently Turkish.
-    _replacing(r"I(?:(?=[Şş]|\p{L}{0,20}[İıĞğ])|(?<=(?:[İıĞğ]|IŞ)\p{L}{1,20}))", "ı"),
+    _replacing(r"I(?:(?=[Şş]|\p{L}{0,60}(?:[İıĞğ]|I[Şş]))|(?<=(?:[İıĞğ]|IŞ)\p{L}{1,60}))", "ı"),
     lambda text: unicodedata.normalize("NFC", text.lower().replace("i\u0307", "i")),
     _replacing(f"{_UNSPACED}++", _segmented),
     # Links and e-mail addresses.
@@ -83,8 +83,13 @@ _STEPS: list[Callable[[str], str]] = [
         " ",
     ),
     _replacing(r"(?<![@a-z0-9._+-])[a-z0-9._+-]++@[a-z0-9-]++(?:\.[a-z0-9-]++)++", " "),
+    # An @ after a word starts no handle.
+    _replacing(rf"@(?<={_INNER}@)@*+", " "),
     # An abbreviation that lacks its last dot.
-    _replacing(rf"\.\p{{Ll}}(?!\.|{_INNER})(?<=(?<!\.|{_INNER}'?)(?:ph|\p{{Ll}})(?:\.\p{{Ll}})+)", r"\g<0>."),
+    _replacing(
+        rf"\.\p{{Ll}}(?!\.|{_INNER})(?<=(?<![.@]|{_START}\p{{M}}*'?)(?:ph|\p{{Ll}})(?:\.\p{{Ll}})+)",
+        r"\g<0>.",
+    ),
 ]
 
 _PART = "|".join(
