@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import re
 import shutil
 import signal
@@ -9,6 +10,7 @@ import socket
 import subprocess
 import sys
 from contextlib import contextmanager
+from itertools import product
 from threading import Thread
 from urllib.parse import urlencode, urlsplit
 from uuid import uuid4
@@ -69,9 +71,9 @@ def client(store):
 
 
 @contextmanager
-def exploring(*options):
+def exploring(*options, env=None):
     command = [sys.executable, "-m", "vecstore", "explore", "--no-browser", *options]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=env) as process:
         try:
             yield process.stdout.readline().strip()
         finally:
@@ -315,19 +317,28 @@ def test_the_command_reports_a_wrong_corpus_and_a_taken_port(filled_url):
             assert cause in result.stderr
 
 
+@contextmanager
+def exploring_embedded(home, *options):
+    try:
+        with exploring(*options, env=os.environ | {"VECSTORE_HOME": str(home.path)}) as address:
+            yield address
+    finally:
+        Server(home).stop(checkpoint=False)
+
+
 @pytest.fixture(scope="module")
-def embedded_address(tmp_path_factory):
-    home = tmp_path_factory.mktemp("home")
+def home(tmp_path_factory):
+    return Home(tmp_path_factory.mktemp("home"))
+
+
+@pytest.fixture(scope="module")
+def embedded_address(home, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("VECSTORE_HOME", str(home))
-        try:
-            with vecstore.connect() as store:
-                store.corpus("news").ingest(documents(YEARS), seeds="hashed", stop_words="none", dim=64)
-            with exploring() as address:
-                patch.undo()
-                yield address
-        finally:
-            Server(Home(home)).stop(checkpoint=False)
+        patch.setenv("VECSTORE_HOME", str(home.path))
+        with vecstore.connect() as store:
+            fill(store, tmp_path_factory.mktemp("vectors"))
+    with exploring_embedded(home, "--corpus", "news") as address:
+        yield address
 
 
 @pytest.mark.parametrize("width", [DESKTOP, PHONE_WIDTH])
@@ -507,10 +518,14 @@ def test_a_restarted_explorer_asks_for_its_new_address(page, filled_url, store):
 
 @pytest.mark.parametrize("view", ["changes", ""])
 @pytest.mark.parametrize(
-    ("corpus", "width"), [("vectors", DESKTOP), ("vectors", PHONE_WIDTH), ("commas", 1024)]
+    ("server", "corpus", "width"),
+    [
+        *product(["address", "embedded_address"], ["vectors"], [DESKTOP, PHONE_WIDTH]),
+        ("address", "commas", 1024),
+    ],
 )
-def test_other_kinds_of_corpus_show_no_error(page, address, corpus, width, view):
-    visit(page, address, width, corpus=corpus, word="cell", view=view)
+def test_other_kinds_of_corpus_show_no_error(page, request, server, corpus, width, view):
+    visit(page, request.getfixturevalue(server), width, corpus=corpus, word="cell", view=view)
     assert page.locator("article" if view else "main svg").count()
     assert_readable(page)
 
@@ -542,12 +557,15 @@ def test_a_saved_page_draws_offline_and_keeps_text_as_text(page, store, tmp_path
     assert page.evaluate("window.ran") is None
 
 
-def test_a_role_without_text_gets_the_rest(page, filled_url, vecstore_server):
+@pytest.mark.parametrize("embedded", [False, True])
+@pytest.mark.usefixtures("embedded_address")
+def test_a_role_without_text_gets_the_rest(page, filled_url, vecstore_server, home, embedded):
     role = f"reader_{uuid4().hex}"
-    with psycopg.connect(vecstore_server.admin_url(filled_url), autocommit=True) as admin:
+    url = home.url() if embedded else vecstore_server.admin_url(filled_url)
+    with psycopg.connect(url, autocommit=True) as admin:
         admin.execute(f"CREATE ROLE {role} LOGIN")
         grant(admin, role, "read")
-    with serving(make_conninfo(filled_url, user=role)) as (_, address):
+    with serving(make_conninfo(url, user=role)) as (_, address):
         for width in (DESKTOP, PHONE_WIDTH):
             visit(page, address, width, corpus="news")
             assert_readable(page)
@@ -559,8 +577,9 @@ def test_a_role_without_text_gets_the_rest(page, filled_url, vecstore_server):
             expect(page.locator("blockquote")).to_have_count(0)
 
 
-def test_an_empty_database_says_what_to_do(page, url):
-    with serving(url) as (_, address):
+@pytest.mark.parametrize("embedded", [False, True])
+def test_an_empty_database_says_what_to_do(page, url, tmp_path, embedded):
+    with exploring_embedded(Home(tmp_path)) if embedded else exploring("--url", url) as address:
         for width, state in ((DESKTOP, {}), (PHONE_WIDTH, {"word": "cell"})):
             visit(page, address, width, **state)
             expect(page.locator("main")).to_contain_text("vecstore demo")
