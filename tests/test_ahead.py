@@ -1,3 +1,5 @@
+import time
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -17,3 +19,18 @@ def test_items_come_in_order_and_then_the_error(numbers):
         for number in one_ahead(failing()):
             seen.append(number)
     assert seen == numbers
+
+
+def test_nothing_is_still_being_made_after_an_early_stop():
+    made = []
+
+    def slow():
+        for number in range(9):
+            time.sleep(0.02)
+            made.append(number)
+            yield number
+
+    ahead = one_ahead(slow())
+    next(ahead)
+    ahead.close()
+    assert made == [0, 1]

@@ -1,7 +1,7 @@
 """Makes an iterator's next item on another core, while the last one is being used."""
 
 from collections.abc import Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from threading import Thread
 from typing import TypeVar
 
@@ -11,9 +11,13 @@ Item = TypeVar("Item")
 def one_ahead(items: Iterator[Item]) -> Iterator[Item]:
     """No item may be None, or be waited for without end."""
     coming = _next_of(items)
-    while (item := coming.result()) is not None:
-        coming = _next_of(items)
-        yield item
+    try:
+        while (item := coming.result()) is not None:
+            coming = _next_of(items)
+            yield item
+    finally:
+        # Whoever stops early may go on to close what the items come from.
+        wait([coming])
 
 
 def _next_of(items: Iterator[Item]) -> "Future[Item | None]":

@@ -32,12 +32,19 @@ BEGIN
     PERFORM vecstore._refuse_overlap(chosen, before, after);
     asked := vecstore._watched_terms(chosen, words, missing);
     RETURN QUERY
-    WITH used AS MATERIALIZED (
+    WITH sides(is_late, parts) AS (
+        VALUES (false, early_parts), (true, late_parts)
+    ), every_term AS MATERIALIZED (
+        -- For a watch list, this is added up only if a word rises, to find what it replaces.
         SELECT term, is_late, count, weight,
             weight_squares * vecstore._copy_factor(chosen, stored, weight_squares) AS weight_squares,
             CASE WHEN count >= min_count THEN vector END AS vector
-        FROM (VALUES (false, early_parts), (true, late_parts)) AS sides(is_late, parts),
-            vecstore._judged_sums(chosen, parts, asked, 1)
+        FROM sides, vecstore._sums(chosen, parts, 1)
+    ), used AS MATERIALIZED (
+        SELECT term, is_late, count, weight, weight_squares FROM every_term WHERE asked IS NULL
+        UNION ALL
+        SELECT term, is_late, count, weight, weight_squares * vecstore._copy_factor(chosen, stored, weight_squares)
+        FROM sides, vecstore._term_sums(chosen, parts, asked) WHERE asked IS NOT NULL
     ), paired AS (
         SELECT term, coalesce(early.count, 0) AS count_before, coalesce(late.count, 0) AS count_after,
             coalesce(early.weight, 0) AS weight_0, coalesce(early.weight_squares, 0) AS weight_squares_0,
@@ -69,14 +76,9 @@ BEGIN
         ORDER BY abs(CASE WHEN sure THEN score END) DESC NULLS LAST, term COLLATE "C"
         LIMIT CASE WHEN asked IS NULL THEN topn END
     ), early AS MATERIALIZED (
-        -- Only a watch list leaves the other terms still to be added up.
-        SELECT term, count, vector FROM used WHERE asked IS NULL AND NOT is_late AND vector_norm(vector) > 0
-        UNION ALL SELECT term, count, vector FROM vecstore._sums(chosen, early_parts, min_count)
-        WHERE asked IS NOT NULL AND vector_norm(vector) > 0
+        SELECT term, count, vector FROM every_term WHERE NOT is_late AND vector_norm(vector) > 0
     ), late AS MATERIALIZED (
-        SELECT term, vector FROM used WHERE asked IS NULL AND is_late AND vector_norm(vector) > 0
-        UNION ALL SELECT term, vector FROM vecstore._sums(chosen, late_parts, min_count)
-        WHERE asked IS NOT NULL AND vector_norm(vector) > 0
+        SELECT term, vector FROM every_term WHERE is_late AND vector_norm(vector) > 0
     )
     SELECT listed.*, (
         SELECT older.term

@@ -18,7 +18,7 @@ from vecstore.read.formats import read_file
 from vecstore.read.mappings import nested_records, read_mappings
 from vecstore.read.options import ReadOptions
 from vecstore.read.query import QueryRows
-from vecstore.read.records import Records
+from vecstore.read.records import CHUNK_BYTES, Records
 from vecstore.read.rejects import Reject
 from vecstore.read.shards import Shard, is_paths, read_span
 from vecstore.read.tables import read_arrow, read_pandas
@@ -102,9 +102,9 @@ def _file_tables(
         else:
             for file in group:
                 chunks = _with_path(read_file(file, options, epoch), file, options)
-                # Reading a pipe may wait for ever.
-                is_regular = file.path and file.path.is_file()
-                yield from new_converter().tables(one_ahead(chunks) if is_regular else chunks)
+                # A small file is not worth a thread. A pipe, which has no size, may wait for ever.
+                is_large = file.path and file.path.stat().st_size > CHUNK_BYTES
+                yield from new_converter().tables(one_ahead(chunks) if is_large else chunks)
 
 
 def _with_path(chunks: Iterable[Records], file: File, options: ReadOptions) -> Iterator[Records]:
