@@ -5,11 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vecstore.read import arrays
 from vecstore.seeds.calibration import hashed_calibration, learned_noise_dimensions, topic_noise_dimensions
 from vecstore.seeds.hashed import hashed_seeds
-from vecstore.seeds.names import find_names
+from vecstore.seeds.names import count_spellings, find_names
 from vecstore.seeds.sample import Sample
 from vecstore.seeds.seed_set import SeedSet
 from vecstore.seeds.steadiness import variation
@@ -19,7 +20,7 @@ from vecstore.sums.repeats import WEIGHT_UNIT, find_repeats
 from vecstore.sums.sections import plain_window
 from vecstore.text.phrases import find_phrases, join_phrases
 from vecstore.text.tokenizer import tokenize
-from vecstore.text.tokens import GAP
+from vecstore.text.tokens import GAP, Tokens
 
 # Hashed seeds need no vocabulary, but one keeps the token arrays short.
 _HASHED_VOCABULARY = 20_000
@@ -55,6 +56,29 @@ def make_seeds(
     if stop_words:
         tokens, counts = tokens.without(set(stop_words)).by_frequency()
 
+    topic_dim = like.topic_dim if like else topic_dimensions(settings)
+    # Learning leaves a core idle much of the time.
+    with ThreadPoolExecutor(1) as pool:
+        spellings = pool.submit(count_spellings, sample, sampled, settings)
+        windowed = join_phrases(sampled, phrases).without(set(stop_words))
+        repeats = pool.submit(find_repeats, windowed, sample.fraction)
+        seeds = _seeds(settings, tokens, counts, times, seed_file, keep_dim, topic_dim)
+    if seeds.topic_dim:
+        seeds = replace(seeds, topic_window=max(TOPIC_WINDOW, settings.window), repeats=repeats.result())
+    names = find_names(spellings.result(), seeds.vocabulary, seeds.matrix)
+    return replace(seeds, stop_words=stop_words, phrases=phrases, names=names), offered_tokens
+
+
+def _seeds(
+    settings: Settings,
+    tokens: Tokens,
+    counts: NDArray[np.int64],
+    times: NDArray[np.int64],
+    seed_file: Path | None,
+    keep_dim: bool,
+    topic_dim: int,
+) -> SeedSet:
+    """The vocabulary, its seeds and their calibration, with no lists of words."""
     slots, topic = plain_window(settings.window), None
     if settings.kind == "hashed":
         vocabulary = tokens.terms[:_HASHED_VOCABULARY]
@@ -69,7 +93,6 @@ def make_seeds(
     else:
         from vecstore.seeds.learned import learn_seeds
 
-        topic_dim = like.topic_dim if like else topic_dimensions(settings)
         learned = learn_seeds(
             tokens.ids,
             tokens.offsets,
@@ -90,15 +113,6 @@ def make_seeds(
         size, dimensions = hashed_calibration(counts, matrix.shape[2], slots)
     if settings.kind == "learned":
         size /= WEIGHT_UNIT**2
-    no_topic = (np.zeros((len(vocabulary), 0), np.int8), 0, np.zeros(0, np.int64))
-    seeds = SeedSet(stop_words, phrases, vocabulary, slots, matrix, size, dimensions, *no_topic, names=[])
-    fraction = sample.fraction
-    with ThreadPoolExecutor(1) as pool:
-        names = pool.submit(find_names, sample, sampled, vocabulary, matrix, settings)
-        if topic is not None:
-            repeats, window = (
-                find_repeats(seeds.windowed(sampled), fraction),
-                max(TOPIC_WINDOW, settings.window),
-            )
-            seeds = replace(seeds, topic=topic, topic_window=window, repeats=repeats)
-    return replace(seeds, names=names.result()), offered_tokens
+    if topic is None:
+        topic = np.zeros((len(vocabulary), 0), np.int8)
+    return SeedSet([], [], vocabulary, slots, matrix, size, dimensions, topic, 0, np.zeros(0, np.int64), [])

@@ -1,6 +1,7 @@
 """Which terms are mostly proper names, with a capital in the middle of a sentence, or abbreviations."""
 
 from functools import cache
+from itertools import repeat
 
 import numpy as np
 import pyarrow as pa
@@ -29,27 +30,36 @@ _FUNCTION_WORDS = 200
 _FEWEST_EXAMPLES, _LIKELY_NAME = 200, 0.45
 
 
-def find_names(
-    sample: Sample, tokens: Tokens, vocabulary: list[str], seeds: NDArray[np.int8], settings: Settings
-) -> list[str]:
-    """`tokens` are the sample's. `vocabulary` starts with the most frequent term; `seeds` are its seeds."""
+def count_spellings(sample: Sample, tokens: Tokens, settings: Settings) -> list[dict[str, int]]:
+    """Each term's uses in the sample, whose `tokens` these are: in all, in the texts whose capitals tell,
+    and then as each kind of `_marked_words`.
+    """
     texts, order = sample.texts()
     data = np.frombuffer(texts.buffers()[2] or b"", np.uint8)
     data.flags.writeable = False
     *found, telling = _marked_words(data, arrays.offsets(texts), _classes())
-    inner, opening, dotted = (_uses(_tokenized(words, settings), vocabulary) for words in found)
     told = tokens if telling.all() else tokens.kept(np.repeat(telling[order], tokens.lengths))
-    inside = _uses(told, vocabulary) - opening
+    counted = (tokens, told, *(_tokenized(words, settings) for words in found))
+    return [dict(zip(each.terms, each.counts().tolist(), strict=True)) for each in counted]
+
+
+def find_names(spellings: list[dict[str, int]], vocabulary: list[str], seeds: NDArray[np.int8]) -> list[str]:
+    """`vocabulary` starts with the most frequent term, and `seeds` are its seeds."""
+    # A phrase is judged by its first word.
+    words = [term.partition("_")[0] for term in vocabulary]
+    uses, told, inner, opening, dotted = (
+        np.fromiter(map(counts.get, words, repeat(0)), np.int64) for counts in spellings
+    )
+    inside = told - opening
     known = inside >= np.maximum(_FEWEST_USES, opening / 2)
     names = known & (inner >= _CAPITALISED_SHARE * inside)
     if names[:_FREQUENT_TERMS].sum() > _MOST_NAMES * _FREQUENT_TERMS:
         names[:] = False
-    elif len(told.ids) < len(tokens.ids) / 2 and names.sum() >= _FEWEST_EXAMPLES:
+    elif told.sum() < uses.sum() / 2 and names.sum() >= _FEWEST_EXAMPLES:
         names |= (inside == inner) & ~known & _like_names(seeds, known, names)
-    names |= dotted >= np.maximum(_FEWEST_DOTTED, _DOTTED_SHARE * _uses(tokens, vocabulary))
-    names[_FUNCTION_WORDS:] |= np.array(
-        [len(term) == 1 and term.islower() for term in vocabulary[_FUNCTION_WORDS:]], bool
-    )
+    names |= dotted >= np.maximum(_FEWEST_DOTTED, _DOTTED_SHARE * uses)
+    letters = np.array([len(term) == 1 and term.islower() for term in vocabulary], bool)
+    names[_FUNCTION_WORDS:] |= letters[_FUNCTION_WORDS:]
     return [term for term, is_name in zip(vocabulary, names.tolist(), strict=True) if is_name]
 
 
@@ -68,12 +78,6 @@ def _like_names(
 def _tokenized(words: NDArray[np.uint8], settings: Settings) -> Tokens:
     text = arrays.from_bytes([words.tobytes()]).cast(pa.large_string())
     return tokenize(text, settings.tokenizer, settings.tokenizer_version)
-
-
-def _uses(tokens: Tokens, vocabulary: list[str]) -> NDArray[np.int64]:
-    """A phrase is judged by its first word."""
-    counts = dict(zip(tokens.terms, tokens.counts().tolist(), strict=True))
-    return np.array([counts.get(term.partition("_")[0], 0) for term in vocabulary], np.int64)
 
 
 @cache
