@@ -21,7 +21,7 @@ DECLARE
         SELECT rough FROM (
             SELECT vecstore._rough_distance(narrow, wide, dim, query, half) AS rough FROM vecstore._vectors
             WHERE part_id = part AND common AND (count >= min_count OR NOT counted) AND term <> ALL (excluded)
-            LIMIT 200 * topn
+            LIMIT 100 * topn
         ) AS first_few ORDER BY 1 OFFSET topn - 1 LIMIT 1), 2);
 BEGIN
     RETURN QUERY
