@@ -52,7 +52,7 @@ def trajectory(
     axis = TimeAxis((row.period for row in rows), facts.epoch)
     terms = _leading(cells)
     when = {term: median(axis.middle(cell.period) for cell in cells[term]) for term in terms}
-    alike = _bands(corpus, word, terms, within) if facts.additive else [terms]
+    alike = _bands(corpus, terms, within) if facts.additive else [terms]
     bands = [sorted(band, key=when.__getitem__) for band in alike]
     bands.sort(key=lambda band: median(when[term] for term in band))
     steps = corpus.frequency(word, arguments.get("step"), within)
@@ -124,17 +124,18 @@ def _left_out(terms: Sequence[str], cells: dict[str, list[_Cell]]) -> str:
     return f"The {len(terms)} leading terms of {len(cells)}." if len(terms) < len(cells) else ""
 
 
-def _bands(corpus: Corpus, word: str, terms: list[str], within: str) -> list[list[str]]:
-    """Clusters the terms by what is left of their vectors once the word's own direction is taken out."""
+def _bands(corpus: Corpus, terms: list[str], within: str) -> list[list[str]]:
+    """Clusters the terms by what is left of their vectors once the direction that they share is taken out."""
     from scipy.cluster.hierarchy import fcluster, linkage
 
     count = min(_MOST_BANDS, len(terms) // 3)
     if count < 2:
         return [terms]
     statement = "SELECT vecstore.embed(ARRAY[term], %s, %s) FROM unnest(%s::text[]) AS term"
-    rows = Store(corpus.database).sql(statement, [str(within), corpus.corpus_name(), [word, *terms]])
-    own, *others = (np.asarray(vector) for (vector,) in rows)
-    rest = np.array(others) - np.outer(np.array(others) @ own, own)
+    rows = Store(corpus.database).sql(statement, [str(within), corpus.corpus_name(), terms])
+    vectors = np.array([vector for (vector,) in rows])
+    shared = vectors.sum(axis=0) / (np.linalg.norm(vectors.sum(axis=0)) + 1e-9)
+    rest = vectors - np.outer(vectors @ shared, shared)
     tree = linkage(rest / (np.linalg.norm(rest, axis=1, keepdims=True) + 1e-9), "ward")
     # A split counts only if it parts the terms nearly as well as the best one does.
     groups = fcluster(tree, max(tree[-count, 2], 0.6 * tree[-1, 2]), "distance")
