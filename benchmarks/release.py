@@ -22,10 +22,14 @@ _CHECKOUT = Path(__file__).parent.parent
 
 
 @contextmanager
-def installation(folder: Path, code_cache: Path) -> Iterator[Any]:
-    """Runs the command of any checkout on one new embedded server, and returns its time."""
+def installation(folder: Path, cache: Path) -> Iterator[Any]:
+    """Runs the command of any checkout on one new embedded server, and returns its time.
+
+    `cache` takes the compiled code and, on Linux for any user but root, the server's download.
+    """
     with TemporaryDirectory(dir=folder) as home:
-        environment = os.environ | {"VECSTORE_HOME": home, "NUMBA_CACHE_DIR": str(code_cache)}
+        environment = os.environ | {"VECSTORE_HOME": home}
+        environment |= dict.fromkeys(["NUMBA_CACHE_DIR", "XDG_CACHE_HOME"], str(cache))
         environment.pop("VECSTORE_URL", None)
 
         def run(checkout: Path, *arguments: object) -> float:
@@ -65,7 +69,7 @@ def main() -> None:
             for name, checkout in checkouts.items():
                 tokenizing[name].append(tokenizing_seconds(checkout, corpus))
                 with installation(folder, folder / name) as run:
-                    # Only the first turn finds no compiled code.
+                    # Only the first turn finds the cache empty.
                     first.setdefault(name, run(checkout, "ingest", "small", small))
                     times[name].append(run(checkout, "ingest", "corpus", corpus, *flags))
                     if arguments.upgrade and name == "earlier" and turn == arguments.runs - 1:
