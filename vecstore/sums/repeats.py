@@ -64,25 +64,32 @@ def shares_of(
     shingles: NDArray[np.uint32], offsets: NDArray[np.int64], repeats: Repeats
 ) -> NDArray[np.int16]:
     """Each use's weight, out of WEIGHT_UNIT."""
-    # The entries by their leading bits. Most buckets are empty, so most uses need one look.
+    # The entries in buckets, by their leading bits. A mark for their last five rules most uses out.
     shift = 32
-    while 1 << (32 - shift) < 4 * min(len(repeats), len(shingles)):
+    while 1 << (32 - shift) < min(len(repeats), len(shingles)):
         shift -= 1
-    starts = np.zeros((1 << (32 - shift)) + 1, np.int32)
+    starts, taken = np.zeros((1 << (32 - shift)) + 1, np.int32), np.zeros(1 << (32 - shift), np.uint32)
     for entry in repeats:
         starts[(entry // WEIGHT_UNIT >> shift) + 1] += 1
+        taken[entry // WEIGHT_UNIT >> shift] |= 1 << (entry // WEIGHT_UNIT & 31)
     for bucket in range(len(starts) - 1):
         starts[bucket + 1] += starts[bucket]
-    shares = np.full(len(shingles), WEIGHT_UNIT, np.int16)
-    for document in range(len(offsets) - 1):
-        start, end = offsets[document], offsets[document + 1]
-        for position in range(start, end):
-            shingle = np.int64(shingles[position])
-            for place in range(starts[shingle >> shift], starts[(shingle >> shift) + 1]):
-                if repeats[place] // WEIGHT_UNIT != shingle:
-                    continue
-                shares[position] = min(shares[position], repeats[place] % WEIGHT_UNIT)
-                # Boilerplate, which has hundreds of copies, loses its first and last terms too.
-                if repeats[place] % WEIGHT_UNIT == 0:
-                    shares[max(start, position - _SPAN // 2) : min(end, position + _SPAN // 2 + 1)] = 0
+    # Kept only if its bit is set: a branch here would be unpredictable.
+    likely, count = np.empty(len(shingles) + 1, np.int32), 0
+    for position in range(len(shingles)):
+        shingle = np.int64(shingles[position])
+        likely[np.uint64(count)] = position
+        count += taken[np.uint64(shingle >> shift)] >> (shingle & 31) & 1
+    shares, document = np.full(len(shingles), WEIGHT_UNIT, np.int16), 0
+    for position in likely[:count]:
+        while offsets[document + 1] <= position:
+            document += 1
+        shingle, start, end = np.int64(shingles[position]), offsets[document], offsets[document + 1]
+        for place in range(starts[shingle >> shift], starts[(shingle >> shift) + 1]):
+            if repeats[place] // WEIGHT_UNIT != shingle:
+                continue
+            shares[position] = min(shares[position], repeats[place] % WEIGHT_UNIT)
+            # Boilerplate, which has hundreds of copies, loses its first and last terms too.
+            if repeats[place] % WEIGHT_UNIT == 0:
+                shares[max(start, position - _SPAN // 2) : min(end, position + _SPAN // 2 + 1)] = 0
     return shares
