@@ -11,6 +11,8 @@ import vecstore
 from benchmarks.common import median_seconds, scratch_store, uncompressed
 
 GROUP = 20
+# Without a sample, time grows with the rows, so the commonest words would only prolong the run.
+MOST_USES = 200_000
 
 
 def multiplied(path: Path, copies: int, folder: Path) -> Path:
@@ -33,6 +35,8 @@ def report(corpus: vecstore.Corpus, word: str, periods: list[str], field: str, v
         "examples": lambda: corpus.examples(word),
         "compare": lambda: corpus.compare([word], field, values[::2], values[1::2]),
     }
+    if (count := sum(row.count or 0 for row in corpus.frequency(word))) <= MOST_USES:
+        calls[f"all {count:,} uses"] = lambda: corpus.uses(word)
     times = zip(calls, median_seconds(*calls.values(), repeats=1), strict=True)
     print(f"{word}: " + ", ".join(f"{name} {taken:.2f} s" for name, taken in times), flush=True)
 

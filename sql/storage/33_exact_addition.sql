@@ -85,7 +85,10 @@ LANGUAGE plpgsql AS $$
 DECLARE
     emptied text[];
 BEGIN
-    IF (SELECT documents = 0 FROM vecstore._parts WHERE id = target) THEN
+    IF (vecstore._size(sources || target)).documents = 0 THEN
+        -- Sums are exact, so no document means no row.
+        DELETE FROM vecstore._vectors WHERE part_id = target;
+    ELSIF (SELECT documents = 0 FROM vecstore._parts WHERE id = target) THEN
         INSERT INTO vecstore._vectors
             (part_id, term, count, weight, weight_squares, squares, common, narrow, wide, residue)
         SELECT target, * FROM vecstore._added_rows(NULL, sources) WHERE count <> 0
