@@ -152,9 +152,11 @@ LANGUAGE sql STABLE AS $$
         FROM string_to_table(before || after, NULL) AS symbol WHERE ascii(symbol) >= vecstore._first_own_code()) END
     FROM (
         -- Cutting text takes time in proportion to the place, so windows are cut from bytes. Gaps pad both ends.
-        SELECT codes || '' AS codes, string_to_array(own_terms, ' ') AS own_terms,
-            convert_to(repeat(chr(1), 4 * reach) || codes || chr(1) || chr(1), 'UTF8') AS bytes
-        FROM vecstore._documents WHERE id = (match).document AND corpus_id = (corpus).id OFFSET 0
+        SELECT *, convert_to(concat(repeat(chr(1), 4 * reach), codes, chr(1), chr(1)), 'UTF8') AS bytes
+        FROM (
+            SELECT codes || '' AS codes, string_to_array(own_terms, ' ') AS own_terms
+            FROM vecstore._documents WHERE id = (match).document AND corpus_id = (corpus).id OFFSET 0
+        ) AS fetched OFFSET 0
     ) AS stored, (
         -- A few of a word's many uses come from one stretch of them, which spares going through the rest.
         SELECT stretches, abs(uuid_hash((match).digest) % stretches) AS stretch FROM (

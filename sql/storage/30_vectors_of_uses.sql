@@ -20,32 +20,42 @@ DECLARE
     no_topic constant vector := array_fill(0, ARRAY[greatest(corpus.topic_dim, 1)]);
     -- Single precision has no fractions at this size, so adding it and taking it away rounds.
     rounder constant vector := array_fill(1.5 * 2 ^ 23, ARRAY[greatest(corpus.topic_dim, 1)]);
-    symbols constant text[] := ARRAY(
-        SELECT DISTINCT coalesce(own ->> symbol, symbol)
-        FROM (SELECT own, string_to_table(before || after, NULL) AS symbol FROM unnest(uses)) AS around);
 BEGIN
     RETURN QUERY
-    WITH seed AS MATERIALIZED (
-        SELECT * FROM vecstore._symbol_seeds(corpus, symbols)
-    ), summed AS MATERIALIZED (
-        SELECT place,
-            sum(subvector(roles, slots[role_window + 1 + shift] * stride + 1, role_dim))
-                FILTER (WHERE abs(shift) <= role_window) AS role,
-            sum(CASE WHEN abs(shift) <= role_window THEN topic + topic ELSE topic END)
-                FILTER (WHERE abs(shift) <= topic_window) AS topic
-        FROM (
-            SELECT use.ordinality AS place, context.*
-            FROM unnest(uses) WITH ORDINALITY AS use, vecstore._context(before, after, own) AS context OFFSET 0
-        ) AS around
-        JOIN seed USING (symbol)
-        GROUP BY place
+    WITH use AS MATERIALIZED (
+        -- The terms beyond the role's window add only to the topic.
+        SELECT ordinality AS place, left(before, role_window) AS before, left(after, role_window) AS after, own,
+            substr(left(before, topic_window), role_window + 1) || substr(left(after, topic_window), role_window + 1) AS beyond
+        FROM unnest(uses) WITH ORDINALITY
+    ), near_seed AS MATERIALIZED (
+        SELECT seed.* FROM (
+            SELECT ARRAY(
+                SELECT DISTINCT coalesce(own ->> symbol, symbol)
+                FROM (SELECT own, string_to_table(before || after, NULL) AS symbol FROM use) AS around) OFFSET 0
+        ) AS listed(symbols), vecstore._symbol_seeds(corpus, symbols) AS seed
+    ), far_seed AS MATERIALIZED (
+        SELECT symbol, topic
+        FROM (SELECT ARRAY(SELECT DISTINCT string_to_table(beyond, NULL) FROM use) OFFSET 0) AS listed(symbols),
+            vecstore._symbol_seeds(corpus, symbols)
+    ), near AS MATERIALIZED (
+        SELECT place, sum(subvector(roles, slots[role_window + 1 + shift] * stride + 1, role_dim)) AS role, sum(topic) AS topic
+        FROM (SELECT place, context.* FROM use, vecstore._context(before, after, own) AS context OFFSET 0) AS around
+        JOIN near_seed USING (symbol) GROUP BY place
+    ), far AS MATERIALIZED (
+        SELECT place, sum(topic) AS topic
+        FROM (SELECT place, string_to_table(beyond, NULL) AS symbol FROM use OFFSET 0) AS around
+        JOIN far_seed USING (symbol) GROUP BY place
     )
     SELECT document, digest, epoch, facet, fields, "position", length, weight, before, after, own, CASE
-        WHEN corpus.topic_dim = 0 THEN coalesce(role, nothing)
-        ELSE coalesce(role, nothing) || coalesce(
-            vecstore._scale(topic, 32 / sqrt(inner_product(topic, topic) + 2000)) + rounder - rounder, no_topic) END
-    FROM unnest(uses) WITH ORDINALITY AS use LEFT JOIN summed ON place = use.ordinality
-    ORDER BY use.ordinality;
+        WHEN corpus.topic_dim = 0 THEN role
+        ELSE role || (vecstore._scale(topic, 32 / sqrt(inner_product(topic, topic) + 2000)) + rounder - rounder) END
+    FROM (
+        SELECT listed.*, coalesce(near.role, nothing) AS role,
+            coalesce(near.topic + near.topic, no_topic) + coalesce(far.topic, no_topic) AS topic
+        FROM unnest(uses) WITH ORDINALITY AS listed
+        LEFT JOIN near ON near.place = ordinality LEFT JOIN far ON far.place = ordinality OFFSET 0
+    ) AS summed
+    ORDER BY ordinality;
 END $$;
 
 -- `sample` uses of some documents, with their vectors.
