@@ -57,7 +57,7 @@ def make_seeds(
         tokens, counts = tokens.without(set(stop_words)).by_frequency()
 
     topic_dim = like.topic_dim if like else topic_dimensions(settings)
-    # Learning leaves a core idle much of the time.
+    # These fill the moments in which learning runs on one core.
     with ThreadPoolExecutor(1) as pool:
         spellings = pool.submit(count_spellings, sample, sampled, settings)
         windowed = join_phrases(sampled, phrases).without(set(stop_words))
