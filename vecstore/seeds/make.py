@@ -12,7 +12,7 @@ from vecstore.seeds.calibration import hashed_calibration, learned_noise_dimensi
 from vecstore.seeds.hashed import hashed_seeds
 from vecstore.seeds.names import count_spellings, find_names
 from vecstore.seeds.sample import Sample
-from vecstore.seeds.seed_set import SeedSet
+from vecstore.seeds.seed_set import SeedSet, windowed
 from vecstore.seeds.steadiness import variation
 from vecstore.seeds.topic import TOPIC_WINDOW, topic_dimensions
 from vecstore.settings import Settings
@@ -60,8 +60,8 @@ def make_seeds(
     # These fill the moments in which learning runs on one core.
     with ThreadPoolExecutor(1) as pool:
         spellings = pool.submit(count_spellings, sample, sampled, settings)
-        windowed = join_phrases(sampled, phrases).without(set(stop_words))
-        repeats = pool.submit(find_repeats, windowed, sample.fraction)
+        if settings.kind == "learned" and not seed_file and topic_dim:
+            repeats = pool.submit(find_repeats, windowed(sampled, phrases, stop_words), sample.fraction)
         seeds = _seeds(settings, tokens, counts, times, seed_file, keep_dim, topic_dim)
     if seeds.topic_dim:
         seeds = replace(seeds, topic_window=max(TOPIC_WINDOW, settings.window), repeats=repeats.result())

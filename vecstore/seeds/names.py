@@ -12,6 +12,7 @@ from vecstore.compiled import compiled
 from vecstore.read import arrays
 from vecstore.seeds.sample import Sample
 from vecstore.settings import Settings
+from vecstore.text.pieces import bytes_of
 from vecstore.text.tokenizer import tokenize
 from vecstore.text.tokens import Tokens
 
@@ -35,9 +36,7 @@ def count_spellings(sample: Sample, tokens: Tokens, settings: Settings) -> list[
     and then as each kind of `_marked_words`.
     """
     texts, order = sample.texts()
-    data = np.frombuffer(texts.buffers()[2] or b"", np.uint8)
-    data.flags.writeable = False
-    *found, telling = _marked_words(data, arrays.offsets(texts), _classes())
+    *found, telling = _marked_words(bytes_of(texts), arrays.offsets(texts), _classes())
     told = tokens if telling.all() else tokens.kept(np.repeat(telling[order], tokens.lengths))
     counted = (tokens, told, *(_tokenized(words, settings) for words in found))
     return [dict(zip(each.terms, each.counts().tolist(), strict=True)) for each in counted]

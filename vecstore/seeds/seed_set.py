@@ -17,6 +17,11 @@ from vecstore.text.phrases import join_phrases
 from vecstore.text.tokens import Tokens
 
 
+def windowed(tokens: Tokens, phrases: list[str], stop_words: list[str]) -> Tokens:
+    """The tokens that windows run over."""
+    return join_phrases(tokens, phrases).without(set(stop_words))
+
+
 @dataclass(frozen=True)
 class SeedSet:
     """`matrix[term, slot]` is a seed of `vocabulary[term]`. Any other term has a hashed seed.
@@ -62,8 +67,7 @@ class SeedSet:
         )
 
     def windowed(self, tokens: Tokens) -> Tokens:
-        """The tokens that windows run over."""
-        return join_phrases(tokens, self.phrases).without(set(self.stop_words))
+        return windowed(tokens, self.phrases, self.stop_words)
 
     def places(self, terms: Sequence[str]) -> NDArray[np.int64]:
         """Where each term stands in the vocabulary, or -1."""
