@@ -184,3 +184,14 @@ def test_neighbours_are_most_similar_for_each_word(corpus):
     rows = corpus.neighbours([*words, "ghost"], "1991..1997", 4, missing="skip")
     expected = [(word, *row) for word in words for row in corpus.most_similar(word, "1991..1997", 4)]
     assert rows == [pytest.approx(row) for row in expected]
+
+
+def test_uses_that_are_made_side_by_side_are_those_of_one_draw(store):
+    corpus = store.corpus(next(names))
+    texts = (" ".join(f"rain w{(number + place) % 40}" for place in range(30)) for number in range(80))
+    corpus.ingest(({"date": 1990, "text": text} for text in texts), seeds="hashed", dim=8, stop_words="none")
+    shared, drawn = (
+        sorted((row.document, row.position, *row.vector) for row in corpus.uses("rain", sample=sample))
+        for sample in (None, 2_400)
+    )
+    assert len(shared) == 2_400 and shared == drawn

@@ -53,14 +53,9 @@ LANGUAGE sql STABLE AS $$
     WHERE part.id = ANY (parts) AND part.kind NOT IN ('cell', 'delta') AND part.documents > 0
 $$;
 
--- The runs of a term or a pattern, for a role that may search for them.
-CREATE OR REPLACE FUNCTION vecstore._runs_to_find(corpus vecstore._corpora, pattern text)
-RETURNS text[]
-LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    PERFORM vecstore._require_uses(corpus, format('finding "%s"', left(pattern, 200)));
-    RETURN vecstore._matching_runs(corpus, pattern);
-END $$;
+CREATE OR REPLACE FUNCTION vecstore._require_search(corpus vecstore._corpora, pattern text)
+RETURNS void
+LANGUAGE sql STABLE AS $$ SELECT vecstore._require_uses(corpus, format('finding "%s"', left(pattern, 200))) $$;
 
 -- One of some `shares` of a search, which a LIMIT can cut short. The stored sums say which cells have the
 -- terms, and only those are searched.
@@ -125,8 +120,9 @@ CREATE OR REPLACE FUNCTION vecstore._matching_documents(corpus vecstore._corpora
 RETURNS SETOF vecstore._document_match
 LANGUAGE plpgsql STABLE ROWS 5000 AS $$
 DECLARE
-    runs text[] := vecstore._runs_to_find(corpus, pattern);
+    runs text[] := vecstore._matching_runs(corpus, pattern);
 BEGIN
+    PERFORM vecstore._require_search(corpus, pattern);
     IF (vecstore._size(parts)).tokens < 8000000 THEN
         RETURN QUERY SELECT * FROM vecstore._search_share(corpus, runs, parts, 0, 1);
     ELSE

@@ -70,13 +70,12 @@ CREATE OR REPLACE FUNCTION vecstore._used_terms(corpus vecstore._corpora, parts 
 RETURNS SETOF text
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    phrase text;
-    runs text[];
+    asked record;
 BEGIN
-    FOR phrase IN SELECT pattern FROM vecstore._patterns(corpus, terms) WHERE has_phrase AND vecstore._may_hold_pattern(terms) LOOP
-        terms := array_remove(terms, phrase);
-        runs := vecstore._runs_to_find(corpus, phrase);
-        RETURN QUERY SELECT phrase FROM vecstore._search(corpus, runs, parts, 0, 1) LIMIT 1;
+    FOR asked IN SELECT * FROM vecstore._patterns(corpus, terms) WHERE has_phrase AND vecstore._may_hold_pattern(terms) LOOP
+        PERFORM vecstore._require_search(corpus, asked.pattern);
+        terms := array_remove(terms, asked.pattern);
+        RETURN QUERY SELECT asked.pattern FROM vecstore._search(corpus, asked.runs, parts, 0, 1) LIMIT 1;
     END LOOP;
     RETURN QUERY SELECT term COLLATE "default" FROM vecstore._term_counts(corpus, parts, terms);
 END $$;
