@@ -390,6 +390,8 @@ def test_the_word_box_completes_and_takes_patterns_and_lists(page, address):
     visit(page, address)
     box = page.get_by_label("Word", exact=True)
     box.press_sequentially("ce")
+    # The completions of "c" may show first.
+    expect(page.locator("#completions option")).to_have_count(1)
     expect(page.locator("#completions option")).to_have_attribute("value", "cell")
     box.fill("cell phone|ba*, jail, tower")
     box.press("Enter")
