@@ -33,6 +33,8 @@ CASES = {
     "RT @user_b: @Who's .@_x1 u/some_one #StayHome @2": "rt @user_b @who @_x1 u/some_one stayhome",
     "AT&amp;T &gt; caf&eacute;&nbsp;don&#39;t &amp;amp; don&#x2019;t": "at&t café don't don't",
     "this&nothing": "this nothing",
+    "&lt;i&gt;one&lt;&#x2F;i&gt;s&lt;br&nbsp;&#x2F;&gt;two&lt;script&gt;x&lt;&#x2F;script&gt;": "ones two",
+    "@jo's U.S trip, @jo'U.S": "@jo u.s. trip @jo u.s.",
     '<p class="a b">one<br/>two</P><b>T</b>hree &lt;div&gt;<img alt src="x">': "one two three",
     "<!DOCTYPE html><!-- a > b --><style>p { top }</style>one<script>if (a<b) c()</script>": "one",
     "if a<b and c>d, I <3 you": "if a b and c d i you",

@@ -48,11 +48,7 @@ RETURNS text
 LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
     IF strpos(body, '&') > 0 THEN
-        -- Padding stays out of a tag that was itself written with entities.
-        SELECT string_agg(CASE
-            WHEN NOT matched THEN part
-            WHEN decoded IN ('>', '"') THEN rpad(decoded, length(part), U&'\FFFF')
-            ELSE lpad(decoded, length(part), U&'\FFFF') END, '' ORDER BY place)
+        SELECT string_agg(CASE WHEN matched THEN lpad(decoded, length(part), U&'\FFFF') ELSE part END, '' ORDER BY place)
         INTO body
         FROM (
             SELECT *, CASE WHEN matched THEN vecstore._entity(substring(part FROM '([^&;]+);$')) END
@@ -60,12 +56,13 @@ BEGIN
         ) AS parts(place, part, matched, decoded);
     END IF;
     IF strpos(body, '<') > 0 THEN
-        body := vecstore._overwritten(body, '<!--.*?-->', ' ');
-        body := vecstore._overwritten(body, '(?i)<script\M.*?</script>', ' ');
-        body := vecstore._overwritten(body, '(?i)<style\M.*?</style>', ' ');
-        body := vecstore._overwritten(body, '(?i)</?(?:b|i|u|em|strong|sub|wbr)/?>', U&'\FFFF');
-        body := vecstore._overwritten(body, '(?i)<(?:!doctype[^<>]*>|!\[cdata\[|[/?]?[a-z][a-z0-9:_-]*'
-            '(?:\s+(?:[a-z:-]+=|[^<>=]*=\s*["''])[^<>]*|\s*/?)>)', ' ');
+        -- A tag's signs may be entities, as in &lt;&#x2F;p&gt;, and so follow padding.
+        body := vecstore._overwritten(body, '<!--.*?--\uffff*>', ' ');
+        body := vecstore._overwritten(body, '(?i)<script\M.*?<\uffff*/script\uffff*>', ' ');
+        body := vecstore._overwritten(body, '(?i)<style\M.*?<\uffff*/style\uffff*>', ' ');
+        body := vecstore._overwritten(body, '(?i)<(?:\uffff*/)?(?:b|i|u|em|strong|sub|wbr)\uffff*/?\uffff*>', U&'\FFFF');
+        body := vecstore._overwritten(body, '(?i)<\uffff*(?:!doctype[^<>]*>|!\[cdata\[|[/?]?\uffff*[a-z][a-z0-9:_\uffff-]*'
+            '(?:\s[\s\uffff]*(?:[a-z:-][a-z:\uffff-]*=|[^<>=]*=[\s\uffff]*["''])[^<>]*|[\s\uffff]*/?\uffff*)>)', ' ');
     END IF;
     RETURN body;
 END $$;

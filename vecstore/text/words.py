@@ -85,11 +85,6 @@ _STEPS: list[Callable[[str], str]] = [
     _replacing(r"(?<![@a-z0-9._+-])[a-z0-9._+-]++@[a-z0-9-]++(?:\.[a-z0-9-]++)++", " "),
     # An @ after a word starts no handle.
     _replacing(rf"@(?<={_INNER}@)@*+", " "),
-    # An abbreviation that lacks its last dot.
-    _replacing(
-        rf"\.\p{{Ll}}(?!\.|{_INNER})(?<=(?<![.@]|{_START}\p{{M}}*'?)(?:ph|\p{{Ll}})(?:\.\p{{Ll}})+)",
-        r"\g<0>.",
-    ),
 ]
 
 _PART = "|".join(
@@ -100,6 +95,8 @@ _PART = "|".join(
         f"{_START}{_INNER}*+",
     ]
 )
+# An abbreviation that lacks its last dot.
+_UNDOTTED = rf"(?<!\.)(?:ph|\p{{Ll}})(?:\.\p{{Ll}})++(?!\.|{_INNER})"
 _JOINER = "|".join(
     [
         r"[-'\u200c\u200d]",  # Persian and Sinhala write the last two inside words.
@@ -107,9 +104,12 @@ _JOINER = "|".join(
         f'(?<={_HEBREW})"(?={_HEBREW}(?:ים|ות|ית|י|ה)?(?!{_INNER}))',  # A Hebrew acronym
     ]
 )
-_HANDLE = rf"(?<![@_]|{_INNER})(?:@|[ur]/(?=[a-z0-9_]{{3}}))(?:_|{_INNER})++(?:'s(?!{_INNER}))?"
+_HANDLE = rf"(?<![@_])(?:@|[ur]/(?=[a-z0-9_]{{3}}))(?:_|{_INNER})++(?:'s(?!{_INNER}))?"
 _GAP = rf"@(?:{_SPACE}+@){{2,}}(?!_|{_INNER})"
-_WORD = regex.compile(f"{_GAP}|({END}|{_HANDLE}|(?:{_PART})(?:(?:{_JOINER})(?:{_PART}))*+)")
+_WORD = regex.compile(
+    f"{_GAP}|({END}|{_HANDLE}|(?:{_UNDOTTED}|{_PART})(?:(?:{_JOINER})(?:(?<!'){_UNDOTTED}|{_PART}))*+)"
+)
+_LAST_DOT = regex.compile(r"(?<=\.\p{Ll})(?=$|[-'\u200c\u200d])")
 
 _ARTICLES = "l|d|un|all|dall|dell|nell|sull|coll"
 _OTHER_ELIDED = (
@@ -127,4 +127,5 @@ def terms_of(pieces: str) -> list[str]:
     for step in _STEPS:
         pieces = step(pieces)
     words = (_CLITICS.sub("", word) if "'" in word else word for word in _WORD.findall(pieces))
+    words = (_LAST_DOT.sub(".", word) if "." in word else word for word in words)
     return [word for word in words if word in (END, GAP) or word.isalpha() or _WORTH_KEEPING.search(word)]
