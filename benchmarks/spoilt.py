@@ -7,7 +7,6 @@ Changes are planted in the second, which is then spoilt in one way.
 """
 
 import argparse
-from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -102,7 +101,7 @@ def add_footer(
 CASES: dict[str, tuple[Callable[..., Dealt], Callable[..., Dealt] | None]] = {
     "clean": (deal_passages, None),
     "spelling": (deal_passages, partial(respell, "ŧ")),
-    # Here "the" can become "toe", whose use then really changes.
+    # Here "not" can become "hot", which is a term of its own.
     "typos": (deal_passages, partial(respell, ascii_lowercase)),
     "copies": (deal_passages, repeat),
     "footer": (deal_passages, add_footer),
@@ -147,12 +146,6 @@ def main() -> None:
                 f"({precision / clean:.2f} of clean)" if clean and spoil else "",
                 flush=True,
             )
-            if case == "typos":
-                # `respell` lists each typo as a term of its own, after the two spellings of every term.
-                typos = Counter(tokens.terms[2 * len(whole.terms) :])
-                swamped = {row.term for row in ranked if typos[row.term] > row.count_after / 10} - set(pairs)
-                precision = average_precision(ranked, set(judged) - swamped, pairs)
-                print(f"  {precision:.3f} without the {len(swamped)} terms whose uses are over a tenth typos")
 
 
 if __name__ == "__main__":

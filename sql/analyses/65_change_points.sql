@@ -263,13 +263,27 @@ BEGIN
         FROM unnest(asked) AS term,
             vecstore._best_cut(chosen, coarse, term, 1, cardinality(coarse.tokens), min_count)
         WHERE sifted AND p_value >= 0.02
-    ), dated AS (
+    ), cuts AS (
         SELECT * FROM unchanged
         UNION ALL
         SELECT * FROM (SELECT unnest(asked) EXCEPT SELECT term FROM unchanged) AS rest(term),
             vecstore._breaks(chosen, fine, term, min_count, breaks)
+    ), misprints AS (
+        SELECT term, step, true AS misprint
+        FROM (
+            SELECT width_bucket(tokens[place], coarse.tokens) AS step, array_agg(term) AS terms
+            FROM cuts WHERE p_value < 0.05 GROUP BY step
+        ) AS changed, LATERAL (
+            SELECT array_agg(id) FILTER (WHERE place < step) AS early, array_agg(id) FILTER (WHERE place >= step) AS late
+            FROM unnest(coarse.parts, coarse.places) AS part(id, place)
+        ) AS sides, vecstore._misprints(chosen, early, late, terms) AS term
+    ), dated AS (
+        SELECT cuts.term, place, earliest, latest, drift, CASE WHEN misprint THEN least(low, 0) ELSE low END AS low,
+            CASE WHEN misprint THEN 1 ELSE p_value END AS p_value, formula, misprint, typical_drift
+        FROM cuts LEFT JOIN misprints ON (misprints.term, step) = (cuts.term, width_bucket(tokens[place], coarse.tokens))
     ), marked AS (
-        SELECT *, CASE WHEN term IN (SELECT * FROM vecstore._proper_names(chosen)) THEN 'name'
+        SELECT *, CASE WHEN misprint THEN 'misprint'
+            WHEN term IN (SELECT * FROM vecstore._proper_names(chosen)) THEN 'name'
             WHEN formula THEN 'formula' ELSE 'word' END AS kind
         FROM dated JOIN vecstore._q_values(ARRAY(SELECT p_value FROM dated)) USING (p_value)
         FULL JOIN unnest(CASE WHEN words IS NOT NULL THEN asked END) AS named(term) USING (term)

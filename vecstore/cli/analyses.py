@@ -185,7 +185,7 @@ def _answer(corpus: Corpus, name: str, arguments: dict[str, Any], output_format:
     elif result is not None:
         write(f"{result:.3f}\n" if isinstance(result, float) else f"{flatten(result)}\n")
     if shortened and "ordinary" not in arguments:
-        click.echo("Names and formulae are left out. --no-ordinary lists them too.", err=True)
+        click.echo("Names, formulae and misprints are left out. --no-ordinary lists them too.", err=True)
 
 
 def _check_chart_path(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:

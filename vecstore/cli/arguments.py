@@ -36,7 +36,7 @@ HELP = {
     "minus": "Words to subtract.",
     "missing": "Whether a word with no vector is an error, or is skipped.",
     "name": "The name of the saved period or group.",
-    "ordinary": "Leave out proper names and formulae, as the table of the first 20 does.",
+    "ordinary": "Leave out proper names, formulae and misprints, as the table of the first 20 does.",
     "others": "The words to compare it with.",
     "pattern": 'Words and question marks, such as "? trade ?".',
     "period": "Epochs and facets, such as 1990, 1990..1995, 1990s or all@UK.",
