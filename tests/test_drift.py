@@ -221,22 +221,23 @@ def test_names_and_formulae_are_marked_and_can_be_left_out(store):
 
 
 def test_a_term_flooded_by_misprints_shows_no_change(store):
-    def scanned(misprint):
+    def scanned(common, misprint):
         chance = np.random.default_rng(0)
         for year, words in dated(number=8000):
             words = [misprint if word == "t0w19" else word for word in words]
             for place in (5, 20, 35):
                 misread = year > 2005 and chance.random() < 0.008
-                words[place:place] = ["will", misprint if misread else "not", "be"]
+                words[place:place] = ["will", misprint if misread else common, "be"]
             yield year, words
 
-    corpus = ingest(store.corpus("scanned"), list(scanned("hot")))
+    corpus = ingest(store.corpus("scanned"), list(scanned("not", "hot")))
     [row] = corpus.drift(*HALVES, ["hot"])
     assert (row.kind, row.low, row.p_value) == ("misprint", 0, 1)
     assert [(row.kind, row.q_value) for row in corpus.change_points(["hot"])] == [("misprint", 1)]
 
-    [row] = ingest(store.corpus("reworded"), list(scanned("never"))).drift(*HALVES, ["never"])
-    assert row.kind != "misprint" and row.p_value < 0.05
+    for common, other in [("not", "never"), ("아니", "아직")]:
+        [row] = ingest(store.corpus(other), list(scanned(common, other))).drift(*HALVES, [other])
+        assert row.kind != "misprint" and row.p_value < 0.05
 
 
 def test_citations_and_initials_are_no_ordinary_words(store):

@@ -19,7 +19,11 @@ DECLARE
     sources text[];
 BEGIN
     SELECT array_agg(suspect), array_agg(source) INTO suspects, sources
-    FROM (SELECT suspect, vecstore._masks(suspect) AS mask FROM unnest(terms) AS suspect) AS asked
+    FROM (
+        -- In Chinese, Japanese and Korean, most short words are one character apart.
+        SELECT suspect, vecstore._masks(suspect) AS mask FROM unnest(terms) AS suspect
+        WHERE suspect !~ '[\u2e80-\U0010ffff]'
+    ) AS asked
     JOIN (
         SELECT source, vecstore._masks(source) AS mask
         FROM unnest(vecstore._terms_ranked(corpus, ARRAY(SELECT generate_series(1, 500)))) AS source
