@@ -1,10 +1,10 @@
 -- Tells a change of meaning from a flood of misprints, as when a scan makes "toe" out of "the".
 
--- A term with each of its letters in turn left open. Two terms that share one differ in that letter alone.
-CREATE OR REPLACE FUNCTION vecstore._masks(term text)
-RETURNS SETOF text
+-- Each term with each of its letters in turn left open. Two terms that share a mask differ in that letter alone.
+CREATE OR REPLACE FUNCTION vecstore._masks(terms text[])
+RETURNS TABLE (term text, mask text)
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT overlay(term COLLATE "C" PLACING ' ' FROM place) FROM generate_series(1, length(term)) AS place
+    SELECT term, overlay(term COLLATE "C" PLACING ' ' FROM generate_series(1, length(term))) FROM unnest(terms) AS term
 $$;
 
 -- Those of `terms` that, on one side only, are used like a far commoner term that differs in one letter.
@@ -15,21 +15,15 @@ LANGUAGE plpgsql STABLE ROWS 10 AS $$
 DECLARE
     times_commoner constant integer := 50;
     cosine_gain constant float8 := 0.3;
+    commonest constant text[] := CASE WHEN terms <> '{}'
+        THEN vecstore._terms_ranked(corpus, ARRAY(SELECT generate_series(1, 500))) END;
     suspects text[];
     sources text[];
 BEGIN
     SELECT array_agg(suspect), array_agg(source) INTO suspects, sources
-    FROM (
-        -- In Chinese, Japanese and Korean, most short words are one character apart.
-        SELECT suspect, vecstore._masks(suspect) AS mask FROM unnest(terms) AS suspect
-        WHERE suspect !~ '[\u2e80-\U0010ffff]'
-    ) AS asked
-    JOIN (
-        SELECT source, vecstore._masks(source) AS mask
-        FROM unnest(vecstore._terms_ranked(corpus, ARRAY(SELECT generate_series(1, 500)))) AS source
-        WHERE cardinality(terms) > 0
-    ) AS commonest USING (mask)
-    WHERE suspect <> source COLLATE "C";
+    FROM vecstore._masks(terms) AS asked(suspect, mask) JOIN vecstore._masks(commonest) AS known(source, mask) USING (mask)
+    -- In Chinese, Japanese and Korean, most short words are one character apart.
+    WHERE CASE WHEN suspect <> source THEN suspect !~ '[\u2e80-\U0010ffff]' END;
     RETURN QUERY
     WITH sums AS MATERIALIZED (
         SELECT late, term, count, vector
