@@ -58,15 +58,15 @@ $$;
 -- Benjamini and Hochberg's q-value for each distinct p-value. NULLs are no tests.
 CREATE OR REPLACE FUNCTION vecstore._q_values(p_values float8[])
 RETURNS TABLE (p_value float8, q_value float8)
-LANGUAGE sql IMMUTABLE AS $$
-    SELECT p_value, min(p_value * tests / rank) OVER (ORDER BY p_value DESC ROWS UNBOUNDED PRECEDING)
-    FROM (
-        SELECT p_value, tests, tests + 1 - rank() OVER down AS rank, lag(p_value) OVER down AS above
-        FROM unnest(p_values) AS p_value, cardinality(array_remove(p_values, NULL)) AS tests
-        WHERE p_value IS NOT NULL WINDOW down AS (ORDER BY p_value DESC)
-    ) AS ranked
-    WHERE above IS DISTINCT FROM p_value
-$$;
+LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    falling constant float8[] := ARRAY(SELECT unnest(array_remove(p_values, NULL)) ORDER BY 1 DESC);
+    tests constant integer := cardinality(falling);
+BEGIN
+    RETURN QUERY
+    SELECT p, min(p * tests / (tests + 1 - place)) OVER (ORDER BY place ROWS UNBOUNDED PRECEDING)
+    FROM unnest(falling) WITH ORDINALITY AS ranked(p, place) WHERE p IS DISTINCT FROM falling[place - 1];
+END $$;
 
 -- An end of the 95% interval for the true change, in units of noise: `side` is -1 or 1. It solves
 -- (ratio - 1 - change)^2 = chance^2 + growth * change, since a real change adds variance of its own.

@@ -75,7 +75,9 @@ DECLARE
     length_ratio float8 := vecstore._length_ratio(corpus, early_parts, late_parts);
 BEGIN
     RETURN QUERY
-    SELECT term, early.count, late.count, vecstore._cosine(early.vector, late.vector), contrast.*
+    -- Cutting the vectors out after the join halves its hash table.
+    SELECT term, early.count, late.count,
+        vecstore._cosine(vecstore._meaning(corpus, early.stored), vecstore._meaning(corpus, late.stored)), contrast.*
     FROM vecstore._judged_sums(corpus, early_parts, terms, min_count) AS early
     JOIN vecstore._judged_sums(corpus, late_parts, terms, min_count) AS late USING (term)
     LEFT JOIN (
