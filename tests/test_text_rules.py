@@ -163,6 +163,11 @@ def test_a_long_repetition_ends(unit):
     assert len(terms(unit * 100_000 + "é")[0]) <= 100_001
 
 
+def test_markup_is_found_far_into_a_batch():
+    documents = arrays.from_strings(["a " * 200_000, "<p>b", "c " * 200_000 + "&amp; d"])
+    assert sorted(tokenize(documents, "words", 2).terms) == ["a", "b", "c", "d"]
+
+
 def test_a_choice_of_rows_in_any_order():
     documents = arrays.from_strings(["unused", "a &amp; b", "<p>c", "d"])[1:]
     assert spelled(tokenize(documents, "words", 2, np.array([2, 1, 0]))) == [["d"], ["c"], ["a", "b"]]

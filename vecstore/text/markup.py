@@ -22,6 +22,8 @@ _TAG = regex.compile(
     r"""<(?:(?i:!doctype[^<>]*+|!\[cdata\[)|[/?]?[A-Za-z][A-Za-z0-9:_-]*+"""
     r"""(?:\s++(?:[A-Za-z:-]++=|[^<>=]*+=\s*+["'])[^<>]*+|\s*+/?))(?:>|(?<=\[))"""
 )
+# A block of this size stays in the processor's cache.
+_SCANNED_BYTES = 1 << 18
 
 
 def without_markup(text: str) -> str:
@@ -37,10 +39,11 @@ def _decoded(entity: regex.Match[str]) -> str:
 def plain_texts(texts: pa.Array, rows: NDArray[np.int64]) -> tuple[pa.Array, NDArray[np.int64]]:
     """An array and its rows, which hold the texts at `rows` without their markup."""
     bounds = arrays.offsets(texts)
-    data = bytes_of(texts)[bounds[0] : bounds[-1]]
-    signs = np.concatenate([np.flatnonzero(data == sign) for sign in b"<&"]) + bounds[0]
-    has_sign = np.zeros(len(texts), bool)
-    has_sign[np.searchsorted(bounds, signs, "right") - 1] = True
+    data, has_sign = bytes_of(texts)[: bounds[-1]], np.zeros(len(texts), bool)
+    for first in range(bounds[0], bounds[-1], _SCANNED_BYTES):
+        block = data[first : first + _SCANNED_BYTES]
+        signs = first + np.flatnonzero((block == ord("<")) | (block == ord("&")))
+        has_sign[np.searchsorted(bounds, signs, "right") - 1] = True
     marked = np.flatnonzero(has_sign[rows])
     if not len(marked):
         return texts, rows
