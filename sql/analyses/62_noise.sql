@@ -91,12 +91,13 @@ END $$;
 -- The sums of the terms given, or else of every term used `min_count` times.
 CREATE OR REPLACE FUNCTION vecstore._judged_sums(
     corpus vecstore._corpora, parts bigint[], terms text[], min_count integer)
-RETURNS TABLE (
-    term text, count bigint, weight float8, weight_squares float8, squares float8, vector vector, stored vector)
+RETURNS TABLE (term text, count bigint, weight float8, weight_squares float8, squares float8, stored vector)
 LANGUAGE sql STABLE AS $$
-    SELECT * FROM vecstore._sums(corpus, parts, min_count) WHERE terms IS NULL
+    SELECT term, count, weight, weight_squares, squares, stored
+    FROM vecstore._sums(corpus, parts, min_count) WHERE terms IS NULL
     UNION ALL
-    SELECT * FROM vecstore._term_sums(corpus, parts, terms) WHERE terms IS NOT NULL
+    SELECT term, count, weight, weight_squares, squares, stored
+    FROM vecstore._term_sums(corpus, parts, terms) WHERE terms IS NOT NULL
 $$;
 
 -- The variance of the difference between a term's two means, with facets as the independent units: the sum

@@ -75,7 +75,6 @@ DECLARE
     length_ratio float8 := vecstore._length_ratio(corpus, early_parts, late_parts);
 BEGIN
     RETURN QUERY
-    -- Cutting the vectors out after the join halves its hash table.
     SELECT term, early.count, late.count,
         vecstore._cosine(vecstore._meaning(corpus, early.stored), vecstore._meaning(corpus, late.stored)), contrast.*
     FROM vecstore._judged_sums(corpus, early_parts, terms, min_count) AS early
@@ -125,4 +124,12 @@ CREATE OR REPLACE FUNCTION vecstore._bar(typical float8)
 RETURNS float8
 LANGUAGE sql IMMUTABLE AS $$
     SELECT coalesce(typical + least(typical, 0.05), 0)
+$$;
+
+-- A term's kind, and the evidence of change that is left once its kind is known.
+CREATE OR REPLACE FUNCTION vecstore._verdict(misprint boolean, is_name boolean, formula boolean, bound float8, p float8)
+RETURNS TABLE (kind text, low float8, p_value float8)
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE WHEN misprint THEN 'misprint' WHEN is_name THEN 'name' WHEN formula THEN 'formula' ELSE 'word' END,
+        CASE WHEN misprint THEN least(bound, 0) ELSE bound END, CASE WHEN misprint THEN 1 ELSE p END
 $$;

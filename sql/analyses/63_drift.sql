@@ -49,36 +49,32 @@ BEGIN
     END IF;
     bar := vecstore._bar(typical_drift);
     FOR term, drift, low, high, p_value, q_value, similarity, count_before, count_after, kind IN
-        WITH contrasts AS (
+        WITH compared AS (
             SELECT term, count_0, count_1, similarity, formula,
                 CASE WHEN chosen.kind = 'word2vec' THEN 1 - similarity ELSE (ratio - 1) * unit END AS drift,
                 vecstore._bound(ratio, spread, chosen.noise_dimensions, -1) * unit AS low,
                 vecstore._bound(ratio, spread, chosen.noise_dimensions, 1) * unit AS high,
                 vecstore._p_value(ratio, spread, bar / unit) AS p_value
             FROM vecstore._changes(chosen, early_parts, late_parts, asked, min_count, by_facet)
-        ), compared AS (
-            SELECT term, count_0, count_1, similarity, drift, CASE WHEN misprint THEN least(low, 0) ELSE low END AS low,
-                high, CASE WHEN misprint THEN 1 ELSE p_value END AS p_value, formula, misprint
-            FROM contrasts LEFT JOIN (
-                SELECT term, true AS misprint FROM vecstore._misprints(
-                    chosen, early_parts, late_parts, ARRAY(SELECT term FROM contrasts WHERE p_value < 0.05)) AS term
-            ) AS misprints USING (term)
         ), listed AS (
-            SELECT * FROM compared
+            SELECT term, count_0, count_1, similarity, drift, low, high, p_value, formula FROM compared
             UNION ALL
-            SELECT term, coalesce(early.count, 0), coalesce(late.count, 0), NULL, NULL, NULL, NULL, NULL, false, false
+            SELECT term, coalesce(early.count, 0), coalesce(late.count, 0), NULL, NULL, NULL, NULL, NULL, false
             FROM unnest(asked) AS term
             LEFT JOIN vecstore._term_sums(chosen, early_parts, asked) AS early USING (term)
             LEFT JOIN vecstore._term_sums(chosen, late_parts, asked) AS late USING (term)
             WHERE asked IS NOT NULL AND missing <> 'skip' AND (early.term IS NULL OR late.term IS NULL)
-        ), marked AS (
-            SELECT *, CASE WHEN misprint THEN 'misprint'
-                WHEN term IN (SELECT * FROM vecstore._proper_names(chosen)) THEN 'name'
-                WHEN formula THEN 'formula' ELSE 'word' END AS kind
+        ), named AS (
+            SELECT *, term IN (SELECT * FROM vecstore._proper_names(chosen)) AS is_name,
+                term IN (SELECT * FROM vecstore._misprints(
+                    chosen, early_parts, late_parts, ARRAY(SELECT term FROM compared WHERE p_value < 0.05))) AS misprint
             FROM listed OFFSET 0
+        ), marked AS (
+            SELECT term, count_0, count_1, similarity, drift, high, verdict.*
+            FROM named, vecstore._verdict(misprint, is_name, formula, named.low, named.p_value) AS verdict
         )
         SELECT term, drift, low, high, p_value, q_value, similarity, count_0, count_1, kind
-        FROM marked LEFT JOIN vecstore._q_values(ARRAY(SELECT p_value FROM compared)) USING (p_value)
+        FROM marked LEFT JOIN vecstore._q_values(ARRAY(SELECT p_value FROM marked)) USING (p_value)
         WHERE kind = 'word' OR ordinary IS NOT TRUE
         ORDER BY low DESC NULLS LAST, drift DESC NULLS LAST, term COLLATE "C" LIMIT topn
     LOOP
@@ -91,4 +87,4 @@ BEGIN
     END IF;
 END $$;
 COMMENT ON FUNCTION vecstore.drift IS
-'How much each term changed between two periods, surely changed first. `drift` is corrected for noise, `low` to `high` is its 95% interval, and `similarity` is the plain cosine. `p_value` tests whether the term moved more than the typical term, whose drift is `typical_drift`; with `background => false`, whether it moved more than chance. `q_value` allows for the number of terms tested. `kind` is word, name, formula or misprint, and `ordinary` keeps the words only. A misprint of a common word shows no change: its `low` is 0 and its `p_value` 1. Where a period lists several facets, errors are clustered by facet. The statistics are NULL for a term in fewer than about eight distinct documents a side. Each of `words` has a row, with a count of 0 where a period lacks it; `missing => ''keep''` gives one to a word that the corpus has never seen, and `''skip''` leaves out both. On a word2vec corpus, `drift` is one minus the cosine.';
+'How much each term changed between two periods, surely changed first. `drift` is corrected for noise, `low` to `high` is its 95% interval, and `similarity` is the plain cosine. `p_value` tests whether the term moved more than the typical term, whose drift is `typical_drift`; with `background => false`, whether it moved more than chance. `q_value` allows for the number of terms tested. `kind` is word, name, formula or misprint, and `ordinary` keeps the words only. A misprint of a common word shows no change: its `p_value` is 1 and its `low` is zero. Where a period lists several facets, errors are clustered by facet. The statistics are NULL for a term in fewer than about eight distinct documents a side. Each of `words` has a row, with a count of 0 where a period lacks it; `missing => ''keep''` gives one to a word that the corpus has never seen, and `''skip''` leaves out both. On a word2vec corpus, `drift` is one minus the cosine.';

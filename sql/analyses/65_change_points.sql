@@ -263,33 +263,31 @@ BEGIN
         FROM unnest(asked) AS term,
             vecstore._best_cut(chosen, coarse, term, 1, cardinality(coarse.tokens), min_count)
         WHERE sifted AND p_value >= 0.02
-    ), cuts AS (
+    ), dated AS (
         SELECT * FROM unchanged
         UNION ALL
         SELECT * FROM (SELECT unnest(asked) EXCEPT SELECT term FROM unchanged) AS rest(term),
             vecstore._breaks(chosen, fine, term, min_count, breaks)
     ), misprints AS (
-        SELECT term, step, true AS misprint
+        SELECT term, step
         FROM (
             SELECT width_bucket(tokens[place], coarse.tokens) AS step, array_agg(term) AS terms
-            FROM cuts WHERE p_value < 0.05 GROUP BY step
+            FROM dated WHERE p_value < 0.05 GROUP BY step
         ) AS changed, LATERAL (
             SELECT array_agg(id) FILTER (WHERE place < step) AS early, array_agg(id) FILTER (WHERE place >= step) AS late
             FROM unnest(coarse.parts, coarse.places) AS part(id, place)
         ) AS sides, vecstore._misprints(chosen, early, late, terms) AS term
-    ), dated AS (
-        SELECT cuts.term, place, earliest, latest, drift, CASE WHEN misprint THEN least(low, 0) ELSE low END AS low,
-            CASE WHEN misprint THEN 1 ELSE p_value END AS p_value, formula, misprint, typical_drift
-        FROM cuts LEFT JOIN misprints ON (misprints.term, step) = (cuts.term, width_bucket(tokens[place], coarse.tokens))
+    ), named AS (
+        SELECT *, term IN (SELECT * FROM vecstore._proper_names(chosen)) AS is_name,
+            (term, width_bucket(tokens[place], coarse.tokens)) IN (SELECT * FROM misprints) AS misprint
+        FROM dated FULL JOIN unnest(CASE WHEN words IS NOT NULL THEN asked END) AS listed(term) USING (term) OFFSET 0
     ), marked AS (
-        SELECT *, CASE WHEN misprint THEN 'misprint'
-            WHEN term IN (SELECT * FROM vecstore._proper_names(chosen)) THEN 'name'
-            WHEN formula THEN 'formula' ELSE 'word' END AS kind
-        FROM dated JOIN vecstore._q_values(ARRAY(SELECT p_value FROM dated)) USING (p_value)
-        FULL JOIN unnest(CASE WHEN words IS NOT NULL THEN asked END) AS named(term) USING (term)
+        SELECT term, place, earliest, latest, drift, typical_drift, verdict.*
+        FROM named, vecstore._verdict(misprint, is_name, formula, named.low, named.p_value) AS verdict
     )
     SELECT term, names[place], drift, q_value, names[earliest], names[latest], kind, typical_drift
-    FROM marked WHERE kind = 'word' OR ordinary IS NOT TRUE
+    FROM marked LEFT JOIN vecstore._q_values(ARRAY(SELECT p_value FROM marked)) USING (p_value)
+    WHERE kind = 'word' OR ordinary IS NOT TRUE
     ORDER BY q_value < 0.05 DESC NULLS LAST, low DESC, term COLLATE "C", place LIMIT topn;
 END $$;
 COMMENT ON FUNCTION vecstore.change_points IS
